@@ -1,0 +1,1 @@
+"""The command line: tools, the stage runner and the twosec command."""

@@ -1,0 +1,1 @@
+"""Readers of real corpora, and synthetic voices written in their layouts."""

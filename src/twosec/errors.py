@@ -1,0 +1,18 @@
+"""The errors that users see as a message, with no traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class UserError(Exception):
+    """Bad input or settings. The message says where, what was expected, and the remedy."""
+
+
+class UnusableAudio(UserError):
+    """One utterance can't be used. Tools list it with this reason and go on with the others."""
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """The end of an "unknown name" message: the nearest known name, if any is near."""
+    nearest = difflib.get_close_matches(name, list(known), n=1)
+    return f"; did you mean {nearest[0]}?" if nearest else ""

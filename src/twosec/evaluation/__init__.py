@@ -1,0 +1,1 @@
+"""From scores to figures. Knows nothing of audio."""

@@ -1,0 +1,1 @@
+"""Signal processing on arrays of samples. Knows nothing of files or speakers."""

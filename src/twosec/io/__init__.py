@@ -1,0 +1,1 @@
+"""Files: audio, tables, data directories, archives, confs and fingerprints."""

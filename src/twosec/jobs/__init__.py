@@ -1,0 +1,1 @@
+"""Splitting work into jobs and launching them."""

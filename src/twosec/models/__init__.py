@@ -1,0 +1,1 @@
+"""Models of feature vectors. Knows nothing of files or audio."""

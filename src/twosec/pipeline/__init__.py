@@ -1,0 +1,1 @@
+"""What the tools do, over data directories, archives and jobs."""

@@ -1,0 +1,1 @@
+"""A whole recogniser, and its saved form."""
