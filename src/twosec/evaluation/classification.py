@@ -1,0 +1,32 @@
+"""How well decisions among classes match the truth. Figures are fractions, not percentages."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from twosec.arrays import Floats, Ints
+from twosec.models.classifiers.classifier import Labels
+
+
+@dataclass(frozen=True)
+class Confusion:
+    classes: Labels  # sorted
+    counts: Ints  # [true class, decided class]
+
+    @classmethod
+    def of(cls, truth: Labels, decided: Labels) -> "Confusion":
+        classes, numbers = np.unique(np.stack([truth, decided]), return_inverse=True)
+        counts = np.zeros((len(classes), len(classes)), dtype=np.int64)
+        np.add.at(counts, tuple(numbers), 1)
+        return cls(classes, counts)
+
+    def accuracy(self) -> float:
+        return float(self.counts.trace() / self.counts.sum())
+
+    def f_measures(self) -> Floats:
+        """The harmonic mean of each class's precision and recall: [classes]."""
+        return np.asarray(2 * self.counts.diagonal() / (self.counts.sum(axis=0) + self.counts.sum(axis=1)))
+
+    def f_measure(self) -> float:
+        """The classes' F-measures weighted by their sizes: Weka's "Weighted Avg."."""
+        return float(np.average(self.f_measures(), weights=self.counts.sum(axis=1)))

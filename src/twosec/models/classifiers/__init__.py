@@ -1,0 +1,1 @@
+"""Classifiers that learn all their classes at once, as in the Weka experiments of the thesis."""
