@@ -70,7 +70,7 @@ def track_pitch(samples: Floats, rate: int, settings: PitchSettings) -> PitchTra
         first = max(block.start - _HORIZON, 0)
         frames = audible[first : block.stop + _HORIZON]
         candidates = find_candidates(
-            cut_inside(low, frames * _SHIFT - length // 2, length), settings.min_f0, settings.max_f0
+            _cut_inside(low, frames * _SHIFT - length // 2, length), settings.min_f0, settings.max_f0
         )
         choice = _best_path(candidates, np.diff(frames) == 1, settings.voicing_threshold)
         own = np.arange(block.start, block.stop) - first
@@ -80,7 +80,7 @@ def track_pitch(samples: Floats, rate: int, settings: PitchSettings) -> PitchTra
     return PitchTrack(f0, periodicity)
 
 
-def cut_inside(samples: Floats, starts: Ints, length: int) -> Floats:
+def _cut_inside(samples: Floats, starts: Ints, length: int) -> Floats:
     """[frames, length]. A frame that would cross an end slides inwards: a mirror would break the period."""
     return cut_frames(samples, np.clip(starts, 0, max(len(samples) - length, 0)), length)
 

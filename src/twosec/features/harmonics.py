@@ -1,0 +1,132 @@
+"""Amplitude, frequency and phase of each harmonic, by a sine window and the odd-frequency DFT."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from twosec.arrays import Bools, Floats, Ints
+from twosec.features.framing import cut_frames
+
+Complexes = NDArray[np.complex64]
+
+_WINDOWS_PER_OCTAVE = 96
+_PEAK_PADDING_OCTAVES = 1
+_PEAK_REACH = 0.25  # of the pitch, either way
+
+
+@dataclass(frozen=True)
+class Harmonics:
+    """Each array is [frames, harmonics], the fundamental first.
+
+    A value is A exp(j phase) for the component A sin(wt + phase), with t = 0 at the window's centre.
+    Harmonics above the band are not `present`, and repeat the last one that is.
+    """
+
+    values: Complexes
+    hertz: Floats
+    present: Bools
+
+
+def window_periods(f0: Floats, periods: float, shortest_seconds: float) -> Floats:
+    """`periods`, plus as many whole ones as make the window long enough.
+
+    A sine window of 3.5, 4.5, ... periods has a null on every other harmonic.
+    """
+    return np.asarray(periods + np.ceil(np.maximum(shortest_seconds * f0 - periods, 0)))
+
+
+def measure_harmonics(
+    samples: Floats,
+    rate: int,
+    centres: Ints,
+    f0: Floats,
+    periods: Floats,
+    count: int,
+    top_hz: float,
+    find_peaks: bool,
+) -> Harmonics:
+    """The first `count` harmonics below `top_hz`, in windows of `periods` round the samples `centres`.
+
+    With `find_peaks` each is read at its own spectral peak; otherwise at its multiple of the pitch.
+    """
+    numbers = np.arange(1, count + 1, dtype=np.float32)
+    highest = np.floor(top_hz / f0)[:, None]
+    hertz = np.minimum(numbers, highest) * f0[:, None]
+    values = np.empty(hertz.shape, np.complex64)
+
+    length = np.minimum(periods * rate / f0, max(len(samples), 8))
+    # A window that would cross an end slides inwards, which leaves the relative phases as they are.
+    centres = np.clip(centres, length / 2, len(samples) - length / 2).astype(np.intp)
+    octaves, shapes = np.divmod(np.rint(np.log2(length) * _WINDOWS_PER_OCTAVE) - 1, _WINDOWS_PER_OCTAVE)
+    padding = _PEAK_PADDING_OCTAVES if find_peaks else 0
+    margin = 1 << int(octaves.max()) + padding
+    first, end = int(centres.min()) - margin, int(centres.max()) + margin
+    stretch = np.zeros(end - first, np.float32)
+    stretch[max(-first, 0) : len(samples) - first] = samples[max(first, 0) : end]
+
+    for octave in range(int(octaves.min()), int(octaves.max()) + 1):
+        rows = np.flatnonzero(octaves == octave)
+        if not len(rows):
+            continue
+        size = 2 << octave + padding
+        frames = cut_frames(stretch, centres[rows] - first - size // 2, size)
+        spectra = _Odft(frames * _sine_windows(size, 2 << octave)[shapes[rows].astype(np.intp)])
+        bins = (hertz[rows] * (size / rate)).astype(np.intp)
+        if find_peaks:
+            bins, offsets = spectra.peaks(bins, _PEAK_REACH * f0[rows] * size / rate)
+            hertz[rows] = (bins + 0.5 + offsets) * rate / size
+        values[rows] = spectra.at(bins)
+    return Harmonics(values, hertz, numbers <= highest)
+
+
+class _Odft:
+    """The ODFT of real frames [frames, size], whose bin k is centred on (k + 1/2) / size cycles a sample."""
+
+    def __init__(self, frames: Floats) -> None:
+        from scipy.fft import fft
+
+        # One complex FFT of half the size gives the even bins; the odd ones are their mirror images.
+        half = frames.shape[1] // 2
+        twiddles, self._places, self._mirror, self._to_centre = _odft_tables(2 * half)
+        folded = np.empty((len(frames), half), np.complex64)
+        folded.real, folded.imag = frames[:, half:], frames[:, :half]
+        folded *= twiddles
+        self._even_bins = fft(folded, overwrite_x=True)
+        self._row_starts = half * np.arange(len(frames))[:, None]
+
+    def at(self, bins: Ints) -> Complexes:
+        """Bins [frames, any], as sine phases at the centre of the frame."""
+        values: Complexes = self._even_bins.take(self._row_starts + self._places.take(bins, mode="clip"))
+        values.imag *= self._mirror.take(bins, mode="clip")
+        values *= self._to_centre.take(bins, mode="clip")
+        return values
+
+    def peaks(self, bins: Ints, reach: Floats) -> tuple[Ints, Floats]:
+        """The largest bin within `reach` [frames] of each of `bins`, and the true peak's offset from it."""
+        steps = np.arange(-int(reach.max()), int(reach.max()) + 1)
+        near = bins[:, :, None] + np.clip(steps, -reach[:, None, None], reach[:, None, None]).astype(np.intp)
+        sizes = np.abs(self.at(near.reshape(len(bins), -1))).reshape(near.shape)
+        best = np.take_along_axis(near, sizes.argmax(axis=2)[:, :, None], axis=2)[:, :, 0]
+        before, at, after = (np.log(np.abs(self.at(best + step)) + 1e-20) for step in (-1, 0, 1))
+        return best, np.clip(0.5 * (before - after) / np.minimum(before - 2 * at + after, -1e-6), -0.5, 0.5)
+
+
+@functools.cache
+def _odft_tables(size: int) -> tuple[Complexes, Ints, Floats, Complexes]:
+    bins = np.arange(size // 2)
+    odd = bins % 2 == 1
+    twiddles = -1j * np.exp(-1j * np.pi * bins / size)
+    to_centre = 1j * np.exp(1j * np.pi * (bins + 0.5) * (size - 1) / size)
+    places = np.where(odd, size - 1 - bins, bins) // 2
+    return twiddles.astype("F"), places, np.where(odd, -1, 1).astype("f"), to_centre.astype("F")
+
+
+@functools.cache
+def _sine_windows(size: int, longest: int) -> Floats:
+    """[_WINDOWS_PER_OCTAVE, size]: centred windows of up to `longest` samples, with a gain of one."""
+    lengths = longest * 2 ** (np.arange(1 - _WINDOWS_PER_OCTAVE, 1)[:, None] / _WINDOWS_PER_OCTAVE)
+    position = (np.arange(size) - (size - 1) / 2) / lengths
+    windows = np.cos(np.pi * position) * (np.abs(position) < 0.5)
+    return np.asarray(2 * windows / windows.sum(axis=1, keepdims=True), np.float32)
