@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+Labels = NDArray[Any]  # names or numbers
 
 
 def ranges(starts: Ints, counts: Ints, step: int = 1) -> Ints:

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from twosec.arrays import Floats, Ints
-from twosec.models.classifiers.classifier import Labels
+from twosec.arrays import Floats, Ints, Labels
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twosec.arrays import Floats, Ints
+from twosec.arrays import Floats, Ints, Labels
 from twosec.errors import UserError
-from twosec.models.classifiers.classifier import Labels, train_classifier
+from twosec.models.classifiers.classifier import train_classifier
 from twosec.models.classifiers.learners import ClassifierSettings
 from twosec.seeds import rng_for
 

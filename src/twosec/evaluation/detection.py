@@ -37,20 +37,26 @@ class CostSettings(Settings):
 
 @dataclass(frozen=True)
 class RocHull:
-    """The convex hull of a ROC, as the share of each class in its segments, lowest scores first."""
+    """The convex hull of a ROC, or of a batch of them, as each class's share of its segments."""
 
-    targets: Floats  # [segments], sums to 1
+    targets: Floats  # [..., cells] by rising score; a segment fills its first cell and leaves the rest 0
     nontargets: Floats
 
     @classmethod
     def from_counts(cls, targets: Floats | Ints, nontargets: Floats | Ints) -> "RocHull":
-        """Pool a histogram of each class, [cells] by rising score, until the odds only rise."""
+        """Pool the classes' histograms, [..., cells] by rising score, until the odds only rise."""
         from scipy.optimize import isotonic_regression
 
-        used = targets + nontargets > 0
-        hits, others = targets[used] / targets.sum(), nontargets[used] / nontargets.sum()
-        starts = isotonic_regression(hits / (hits + others), weights=hits + others).blocks[:-1]
-        return cls(np.add.reduceat(hits, starts), np.add.reduceat(others, starts))
+        hits, others = (counts / counts.sum(axis=-1, keepdims=True) for counts in (targets, nontargets))
+        used = np.flatnonzero(hits + others)
+        mass = (hits + others).flat[used]
+        # Lifting each curve above the one before lets a single regression pool them all.
+        lifted = hits.flat[used] / mass + 2 * (used // hits.shape[-1])
+        starts = used[isotonic_regression(lifted, weights=mass).blocks[:-1]]
+        hull = cls(np.zeros(hits.shape), np.zeros(hits.shape))
+        hull.targets.flat[starts] = np.add.reduceat(hits.ravel(), starts)
+        hull.nontargets.flat[starts] = np.add.reduceat(others.ravel(), starts)
+        return hull
 
     @classmethod
     def from_scores(cls, scores: Floats, is_target: Bools) -> "RocHull":
@@ -60,38 +66,48 @@ class RocHull:
         return cls.from_counts(_histogram(targets, edges), _histogram(nontargets, edges))
 
     def error_rates(self) -> tuple[Floats, Floats]:
-        """Miss and false-alarm rates at the corners, [segments + 1], by rising threshold."""
-        p_miss = np.append(0.0, np.cumsum(self.targets))
-        p_fa = np.append(np.cumsum(self.nontargets[::-1])[::-1], 0.0)
-        return p_miss, p_fa
+        """Miss and false-alarm rates, [..., cells + 1], by rising threshold."""
+        p_miss, rejected = (
+            np.insert(s.cumsum(axis=-1), 0, 0, axis=-1) for s in (self.targets, self.nontargets)
+        )
+        return p_miss, rejected[..., -1:] - rejected
 
-    def eer(self) -> float:
+    def eer(self) -> Floats:
         p_miss, p_fa = self.error_rates()
-        return float(np.interp(0.0, p_miss - p_fa, p_miss))
+        return value_at_crossing(p_miss, p_miss - p_fa)
 
-    def min_dcf(self, cost: CostSettings) -> float:
-        return float(cost.normalised_cost(*self.error_rates()).min())
+    def min_dcf(self, cost: CostSettings) -> Floats:
+        return np.asarray(cost.normalised_cost(*self.error_rates()).min(axis=-1))
 
-    def min_cllr(self) -> float:
+    def min_cllr(self) -> Floats:
         """Cllr in bits after the best order-keeping calibration."""
-        shares = np.concatenate([self.targets, self.nontargets])
-        totals = np.tile(self.targets + self.nontargets, 2)
-        present = shares > 0
-        return float(shares[present] @ np.log2(totals[present] / shares[present]) / 2)
+        from scipy.special import entr
+
+        nats = entr(self.targets) + entr(self.nontargets) - entr(self.targets + self.nontargets)
+        return np.asarray(nats.sum(axis=-1) / np.log(4))
+
+
+def value_at_crossing(values: Floats, rising: Floats) -> Floats:
+    """Interpolate `values` [..., points] where `rising`, which starts below zero, reaches it."""
+    after = np.argmax(rising >= 0, axis=-1)[..., None]
+    (v0, v1), (r0, r1) = (
+        [np.take_along_axis(a, at, -1) for at in (after - 1, after)] for a in (values, rising)
+    )
+    return np.asarray(v0 + (v1 - v0) * r0 / (r0 - r1))[..., 0]
 
 
 def eer(scores: Floats, is_target: Bools) -> float:
     """The equal error rate on the ROC's convex hull: 0.5 when all scores tie, and never more."""
-    return RocHull.from_scores(scores, is_target).eer()
+    return float(RocHull.from_scores(scores, is_target).eer())
 
 
 def min_dcf(scores: Floats, is_target: Bools, cost: CostSettings) -> float:
     """The normalised detection cost at the best threshold."""
-    return RocHull.from_scores(scores, is_target).min_dcf(cost)
+    return float(RocHull.from_scores(scores, is_target).min_dcf(cost))
 
 
 def min_cllr(scores: Floats, is_target: Bools) -> float:
-    return RocHull.from_scores(scores, is_target).min_cllr()
+    return float(RocHull.from_scores(scores, is_target).min_cllr())
 
 
 def actual_dcf(llrs: Floats, is_target: Bools, cost: CostSettings) -> float:

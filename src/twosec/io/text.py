@@ -8,6 +8,7 @@ from twosec.errors import UserError
 
 # A spk2utt line holds every utterance of a speaker; this is room for a million long ids.
 MAX_LINE_CHARACTERS = 64 * 2**20
+BLOCK_CHARACTERS = 2**17
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,15 +29,26 @@ class Line:
 
 def read_lines(path: Path) -> Iterator[Line]:
     """The lines that aren't blank, stripped. Any line ends and a byte-order mark are fine."""
+    for first, block in read_blocks(path):
+        for number, text in enumerate(block.split("\n"), first):
+            if text := text.strip():
+                yield Line(path, number, text)
+
+
+def read_blocks(path: Path) -> Iterator[tuple[int, str]]:
+    """The text in blocks of whole lines, each with the number of its first line."""
     try:
         with path.open(encoding="utf-8-sig") as file:
-            for number, text in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
-                if len(text) == MAX_LINE_CHARACTERS:
-                    raise UserError(f"{path}:{number}: a line is at most {MAX_LINE_CHARACTERS} characters")
-                if "\0" in text:
+            number = 1
+            while block := file.read(BLOCK_CHARACTERS):
+                rest = file.readline(MAX_LINE_CHARACTERS)
+                last = number + block.count("\n")
+                if len(rest) == MAX_LINE_CHARACTERS:
+                    raise UserError(f"{path}:{last}: a line is at most {MAX_LINE_CHARACTERS} characters")
+                if "\0" in (block := block + rest):
                     raise UserError(f"{path} is not UTF-8 text; save it as UTF-8")
-                if text := text.strip():
-                    yield Line(path, number, text)
+                yield number, block
+                number = last + 1
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except OSError as error:

@@ -1,17 +1,13 @@
 """One interface to every classifier: choose features, scale them, project them, then learn."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from twosec.arrays import Floats, Ints
+from twosec.arrays import Floats, Ints, Labels
 from twosec.errors import UserError
 from twosec.models.classifiers.cfs import select_features
 from twosec.models.classifiers.learners import LEARNERS, ClassifierSettings, Scorer
-
-Labels = NDArray[Any]  # names or numbers
 
 # Weka's IBk and SMO map each feature to [0, 1]; NNge and Gaussians find scales for themselves.
 _USUAL_SCALING = {"knn": "range", "svm": "range", "mlp": "standard", "vq": "standard"}

@@ -1,0 +1,228 @@
+"""Trial lists and score files: ours and Kaldi's, with the value last, and VoxCeleb's, with it first.
+
+    trials   model test target|nontarget     1|0 model test
+    scores   model test score                score model test
+
+A file of `model test score target|nontarget` serves as either. Lines are read in blocks and kept as
+numbers, so memory follows the count of trials.
+"""
+
+import itertools
+import logging
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from twosec.arrays import Bools, Floats, Ints, blocks
+from twosec.errors import UserError
+from twosec.io.text import Line, read_blocks, write_lines
+
+_TARGET_WORDS = ("target", "tgt", "1", "true")
+_NONTARGET_WORDS = ("nontarget", "non-target", "imp", "0", "false")
+_LABELS = dict.fromkeys(_TARGET_WORDS, 1.0) | dict.fromkeys(_NONTARGET_WORDS, 0.0)
+_COLUMN_TITLES = {"score", "llr", "label", "key", "is_target", "targettype"}
+
+
+@dataclass(frozen=True)
+class TrialTable:
+    """A value for each of some pairs of a model and a test: a score, or whether it is a target."""
+
+    models: Sequence[str]
+    tests: Sequence[str]
+    model_of: Ints  # [trials], into `models`
+    test_of: Ints
+    values: NDArray[Any]
+    lines: Ints | None = None  # where each trial stands in the file that it was read from
+
+    @classmethod
+    def from_grid(cls, models: Sequence[str], tests: Sequence[str], values: Floats | Bools) -> "TrialTable":
+        """Every model against every test, from `values` [models, tests]."""
+        model_of, test_of = np.indices((len(models), len(tests)), dtype=np.int32).reshape(2, -1)
+        return cls(models, tests, model_of, test_of, values.ravel())
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def name(self, trial: int) -> str:
+        return f"{self.models[self.model_of[trial]]} {self.tests[self.test_of[trial]]}"
+
+    def subset(self, rows: Ints | Bools) -> "TrialTable":
+        lines = None if self.lines is None else self.lines[rows]
+        return TrialTable(
+            self.models, self.tests, self.model_of[rows], self.test_of[rows], self.values[rows], lines
+        )
+
+    def pair_numbers(self) -> Ints:
+        return self.model_of.astype(np.int64) * len(self.tests) + self.test_of
+
+    def find(self, wanted: "TrialTable") -> Ints:
+        """The row here of each of `wanted`'s trials, or -1 where there is none."""
+        model_of = _positions(wanted.models, self.models)[wanted.model_of]
+        test_of = _positions(wanted.tests, self.tests)[wanted.test_of]
+        if np.array_equal(model_of, self.model_of) and np.array_equal(test_of, self.test_of):
+            return np.arange(len(self))
+        sought = replace(self, model_of=model_of, test_of=test_of).pair_numbers()
+        sought[test_of < 0] = -1
+        pairs = self.pair_numbers()
+        order, sought_order = np.argsort(pairs), np.argsort(sought)  # a sorted search stays in the cache
+        rows = np.empty(len(wanted), dtype=np.int64)
+        rows[sought_order] = order.take(np.searchsorted(pairs[order], sought[sought_order]), mode="clip")
+        rows[pairs[rows] != sought] = -1
+        return rows
+
+
+@dataclass(frozen=True)
+class _Format:
+    line: str
+    value: str
+    value_columns: tuple[int, ...]  # where the value may stand, the usual place first
+    parse: Callable[[list[str]], Iterator[float]]
+
+
+_SCORES = _Format("model test score", "a finite number such as -1.5", (2, 0), lambda texts: map(float, texts))
+_TRIALS = _Format(
+    "model test target|nontarget", "a label", (-1, 0), lambda texts: (_LABELS[t.lower()] for t in texts)
+)
+
+
+def read_scores(path: Path) -> TrialTable:
+    return _read(path, _SCORES)
+
+
+def read_trials(path: Path) -> TrialTable:
+    table = _read(path, _TRIALS)
+    return replace(table, values=table.values.astype(bool))
+
+
+def write_scores(path: Path, scores: TrialTable) -> None:
+    write_lines(path, (f"{model} {test} {score:.7g}" for model, test, score in _rows(scores)))
+
+
+def write_trials(path: Path, trials: TrialTable) -> None:
+    labels = ("nontarget", "target")
+    write_lines(path, (f"{model} {test} {labels[is_target]}" for model, test, is_target in _rows(trials)))
+
+
+def _rows(table: TrialTable) -> Iterator[tuple[str, str, Any]]:
+    for rows in blocks(len(table), 2**16):
+        models = map(table.models.__getitem__, table.model_of[rows].tolist())
+        tests = map(table.tests.__getitem__, table.test_of[rows].tolist())
+        yield from zip(models, tests, table.values[rows].tolist(), strict=True)
+
+
+def _positions(names: Sequence[str], among: Sequence[str]) -> Ints:
+    position = {name: number for number, name in enumerate(among)}
+    return np.array([position.get(name, -1) for name in names], dtype=np.int32)
+
+
+class _Block(NamedTuple):
+    fields: list[str]  # of all its lines, which have the same number of them
+    lines: Ints
+
+    def column(self, number: int) -> list[str]:
+        width = len(self.fields) // len(self.lines)
+        return self.fields[number % width :: width]
+
+
+def _read(path: Path, form: _Format) -> TrialTable:
+    # Each new id takes the next number.
+    models: dict[str, int] = defaultdict(itertools.count().__next__)
+    tests: dict[str, int] = defaultdict(itertools.count().__next__)
+    parts = []
+    value_column = None
+    for block in _field_blocks(path, form):
+        if value_column is None:
+            value_column = max(form.value_columns, key=lambda column: _likeness(block.column(column), form))
+        first_id = 1 if value_column == 0 else 0
+        model_of = np.fromiter(map(models.__getitem__, block.column(first_id)), np.int32)
+        test_of = np.fromiter(map(tests.__getitem__, block.column(first_id + 1)), np.int32)
+        values = _parse(block.column(value_column), form)
+        if not np.isfinite(values).all():
+            row = int(np.isfinite(values).argmin())
+            found = block.column(value_column)[row][:80]
+            raise UserError(
+                f"{path}:{block.lines[row]}: expected `{form.line}`, but {found!r} is not {form.value}"
+            )
+        parts.append((model_of, test_of, values, block.lines))
+    if not parts:
+        raise UserError(f"{path} is empty; expected lines of `{form.line}`")
+    model_of, test_of, values, lines = map(np.concatenate, zip(*parts, strict=True))
+    return _without_repeats(
+        TrialTable(list(models), list(tests), model_of, test_of, values, lines), lines, path
+    )
+
+
+def _field_blocks(path: Path, form: _Format) -> Iterator[_Block]:
+    """Split at white space, or at the commas or semicolons of a spreadsheet, and skip column titles."""
+    width, separator = 0, ""
+    for first, text in read_blocks(path):
+        if not width:
+            separator = _separator(text.lstrip().partition("\n")[0])
+        if separator:
+            text = text.replace(separator, " ").replace('"', "")
+        lines = text.split("\n")
+        counts = np.fromiter(map(len, map(str.split, lines)), np.int32)
+        rows, fields = np.flatnonzero(counts).astype(np.int32), text.split()
+        if len(rows) and not width:
+            opening = lines[rows[0]].lower().split()
+            width = 4 if len(opening) == 4 else 3
+            if len(opening) == width and _are_titles(opening):
+                rows, fields = rows[1:], fields[width:]
+        for row in rows[counts[rows] != width].tolist():
+            raise Line(path, first + row, lines[row].strip()).unexpected(form.line)
+        if len(rows):
+            yield _Block(fields, first + rows)
+
+
+def _separator(line: str) -> str:
+    """The mark between a spreadsheet's cells, or "" if white space parts the fields."""
+    for mark in ";,":
+        cells = line.split(mark)
+        if len(cells) > 2 and all(len(cell.split()) <= 1 for cell in cells):
+            return mark
+    return ""
+
+
+def _are_titles(fields: list[str]) -> bool:
+    has_value = any(np.isfinite(_parse(fields, form)).any() for form in (_SCORES, _TRIALS))
+    return not has_value and not _COLUMN_TITLES.isdisjoint(fields)
+
+
+def _parse(texts: list[str], form: _Format) -> Floats:
+    """NaN for a text that isn't a value."""
+    try:
+        return np.fromiter(form.parse(texts), np.float64)
+    except (KeyError, ValueError):
+        return (
+            np.concatenate([_parse([text], form) for text in texts])
+            if len(texts) > 1
+            else np.array([math.nan])
+        )
+
+
+def _likeness(texts: list[str], form: _Format) -> tuple[int, int]:
+    """How much a column looks like the values. Ids may be numbers too, but not with a decimal point."""
+    return int(np.isfinite(_parse(texts, form)).sum()), sum("." in text for text in texts)
+
+
+def _without_repeats(table: TrialTable, lines: Ints, path: Path) -> TrialTable:
+    pairs = table.pair_numbers()
+    if np.diff(np.sort(pairs)).all():
+        return table
+    _, firsts, distinct = np.unique(pairs, return_index=True, return_inverse=True)
+    for trial in np.flatnonzero(table.values != table.values[firsts][distinct]).tolist():
+        earlier = lines[firsts[distinct[trial]]]
+        raise UserError(
+            f"{path}:{lines[trial]}: the trial {table.name(trial)} has another value on line {earlier}; keep one"
+        )
+    repeats = len(table) - len(firsts)
+    logging.getLogger(__name__).warning(
+        f"{path}: {repeats} lines repeat earlier ones; each trial counts once"
+    )
+    return table.subset(np.sort(firsts))
