@@ -1,0 +1,56 @@
+"""Fixtures for what a fresh clone lacks. Tests that use them skip there, and must run in CI."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).resolve().parents[1]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+def require(present, reason):
+    if not present:
+        (pytest.fail if os.environ.get("TWOSEC_REQUIRE_ALL") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def golden():
+    return ROOT / "tests" / "golden"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    path = Path(os.environ.get("TWOSEC_SHARED", ROOT.parent / "shared"))
+    require((path / "corpora").is_dir(), "needs the real corpora: set TWOSEC_SHARED")
+    return path
+
+
+@pytest.fixture(scope="session")
+def corpora(shared):
+    return shared / "corpora"
+
+
+@pytest.fixture(scope="session")
+def kaldi():
+    """The folder of Kaldi's programs."""
+    program = shutil.which("compute-mfcc-feats", path=os.environ.get("KALDI_BIN"))
+    require(program, "needs Kaldi: set KALDI_BIN")
+    return Path(program).parent
+
+
+@pytest.fixture(scope="session")
+def weka():
+    """The command that runs a Weka class."""
+    jar = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
+    require(jar.exists() and shutil.which("java"), "needs Weka and Java: set WEKA_JAR")
+    return ["java", "-cp", str(jar)]
