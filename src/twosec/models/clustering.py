@@ -1,0 +1,97 @@
+"""K-means and k-harmonic means: codebooks, and the starts of EM. Points should be near unit scale."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from twosec.arrays import Floats, Ints, blocks
+
+BLOCK_DISTANCES = 2**17
+CANDIDATES_PER_CENTRE = 4
+
+# Voicebox stops k-harmonic means after five passes in a row that gain under 0.1 %, or 50 updates.
+LEAST_GAIN = 1e-3
+IDLE_PASSES = 5
+MAX_UPDATES = 50
+
+
+def random_centres(points: Floats, count: int, rng: np.random.Generator) -> Floats:
+    return points[rng.choice(len(points), count, replace=False)]
+
+
+def spread_centres(points: Floats, count: int, rng: np.random.Generator) -> Floats:
+    """Greedy k-means++: each next centre is the best of a few points drawn far from those before."""
+    chosen = [rng.integers(len(points))]
+    distances = nearest_centres(points, points[chosen])[1]
+    while len(chosen) < count:
+        reach = np.cumsum(distances, dtype=np.float64)
+        candidates = np.searchsorted(reach, rng.random(CANDIDATES_PER_CENTRE) * reach[-1])
+        outcomes = np.hstack([squared for _, squared in _squared_distances(points, points[candidates])])
+        best = np.minimum(outcomes, distances, out=outcomes).sum(axis=1).argmin()
+        chosen.append(candidates[best])
+        distances = outcomes[best]
+    return points[chosen]
+
+
+def nearest_centres(points: Floats, centres: Floats) -> tuple[Ints, Floats]:
+    """Each point's nearest centre, and the squared distance to it."""
+    labels, distances = np.empty(len(points), np.intp), np.empty(len(points), np.float32)
+    for rows, squared in _squared_distances(points, centres):
+        labels[rows], distances[rows] = squared.argmin(axis=0), squared.min(axis=0)
+    return labels, distances
+
+
+def cluster_sums(values: Floats, labels: Ints, count: int) -> Floats:
+    """[count, dim]: the sum of the rows that have each label."""
+    return np.stack([np.bincount(labels, column, count) for column in values.T], axis=1)
+
+
+def k_means(points: Floats, centres: Floats, max_updates: int = MAX_UPDATES) -> Floats:
+    """Lloyd's algorithm from these first centres. An empty cluster takes the worst-fitted point."""
+    cost = np.inf
+    for _ in range(max_updates):
+        labels, distances = nearest_centres(points, centres)
+        counts = np.bincount(labels, minlength=len(centres))
+        centres = cluster_sums(points, labels, len(centres)) / np.maximum(counts, 1)[:, None]
+        if len(empty := np.flatnonzero(counts == 0)):
+            centres[empty] = points[np.resize(np.argsort(-distances), len(empty))]
+        previous, cost = cost, float(distances.sum(dtype=np.float64))
+        if previous - cost <= LEAST_GAIN * cost and not len(empty):
+            break
+    return centres
+
+
+def k_harmonic_means(points: Floats, centres: Floats) -> Floats:
+    """Zhang's algorithm with exponent 4, as in Voicebox. It depends far less on its start than k-means."""
+    with_ones = np.column_stack([points, np.ones(len(points))]).astype(np.float32)
+    previous, idle = np.inf, 0
+    for update in range(MAX_UPDATES + 1):
+        cost, pulls = 0.0, np.zeros((len(centres), with_ones.shape[1]))
+        for rows, squared in _squared_distances(points, centres):
+            # Distances relative to the nearest stay finite when a point lies on a centre.
+            least = squared.min(axis=0)
+            ratios = np.divide(least, squared, out=squared)
+            pull = ratios * ratios
+            share = least / pull.sum(axis=0)
+            cost += float(least @ share)
+            pull *= ratios
+            pull *= share * share / least
+            pulls += pull @ with_ones[rows]
+        idle = idle + 1 if previous - cost <= LEAST_GAIN * previous < np.inf else 0
+        if idle == IDLE_PASSES or update == MAX_UPDATES:
+            break
+        pulled = pulls[:, -1:] > 0
+        centres = np.divide(pulls[:, :-1], pulls[:, -1:], out=centres.astype(np.float64), where=pulled)
+        previous = cost
+    return centres
+
+
+def _squared_distances(points: Floats, centres: Floats) -> Iterator[tuple[slice, Floats]]:
+    """Blocks of [centres, points], kept above zero and so above rounding error."""
+    doubled, norms = (-2 * centres).astype(np.float32), np.vecdot(centres, centres).astype(np.float32)
+    for rows in blocks(len(points), max(BLOCK_DISTANCES // len(centres), 256)):
+        block = np.asarray(points[rows], dtype=np.float32)
+        squared = doubled @ block.T
+        squared += norms[:, None]
+        squared += np.einsum("nd,nd->n", block, block)
+        yield rows, np.maximum(squared, 1e-6, out=squared)
