@@ -12,6 +12,8 @@ from twosec.arrays import Bools, Floats, Ints, Labels
 from twosec.seeds import rng_for
 
 RESAMPLES = 1000
+MANY = 1_000_000
+ROUNDING = 1e-9
 
 
 class Estimate(NamedTuple):
@@ -20,12 +22,21 @@ class Estimate(NamedTuple):
     high: float
 
     @classmethod
-    def of(cls, replicates: Floats) -> "Estimate":
-        """The percentile interval. With nothing to resample, its ends are NaN."""
-        resampled = _defined(replicates)
-        low, high = np.percentile(resampled, [2.5, 97.5]) if len(resampled) else (np.nan, np.nan)
-        value = replicates[0]
-        return cls(float(value), float(np.minimum(low, value)), float(np.maximum(high, value)))
+    def of(cls, replicates: Floats, num_speakers: int = MANY) -> "Estimate":
+        """Efron's bias-corrected and accelerated interval, widened by Student's t for few speakers.
+
+        With nothing to resample, its ends are NaN.
+        """
+        from scipy.special import ndtr, stdtrit
+
+        value, resampled = float(replicates[0]), _defined(replicates)
+        if len(resampled) == 0 or num_speakers < 2:
+            return cls(value, np.nan, np.nan)
+        bias, acceleration = _bias_and_acceleration(value, resampled)
+        reach = stdtrit(num_speakers - 1, 0.975) * np.sqrt(num_speakers / (num_speakers - 1))
+        ends = np.clip([bias - reach, bias + reach], -4, 4)
+        low, high = np.quantile(resampled, ndtr(bias + ends / (1 - acceleration * ends)))
+        return cls(value, min(float(low), value), max(float(high), value))
 
     def percent(self) -> "Estimate":
         return Estimate(*(100 * figure for figure in self))
@@ -47,19 +58,40 @@ def resampled_mean(values: Floats | Bools, speakers: Ints, weights: Floats) -> F
 def mean_interval(values: Floats | Bools, speakers: Labels, seed: int = 0) -> Estimate:
     """The mean of `values`, such as which tests were right, or one system's less another's."""
     names, numbers = np.unique(speakers, return_inverse=True)
-    return Estimate.of(resampled_mean(values, numbers, speaker_weights(len(names), seed)))
+    return Estimate.of(resampled_mean(values, numbers, speaker_weights(len(names), seed)), len(names))
 
 
-def p_value(differences: Floats) -> float:
-    """The two-sided p-value of "no difference", from replicates of one system's figure less another's."""
+def p_value(differences: Floats, num_speakers: int = MANY) -> float:
+    """From replicates of one system's figure less another's: under 0.05 when their interval excludes 0."""
+    from scipy.special import stdtr
+
     resampled = _defined(differences)
-    other_side = min(np.count_nonzero(resampled <= 0), np.count_nonzero(resampled >= 0))
-    return float(min(2 * (other_side + 1) / (len(resampled) + 1), 1))
+    if len(resampled) == 0 or num_speakers < 2:
+        return np.nan
+    bias, acceleration = _bias_and_acceleration(differences[0], resampled)
+    shift = _normal_score(0.0, resampled) - bias
+    reach = abs(shift / max(1 + acceleration * shift, 0.1) - bias)
+    return float(2 * stdtr(num_speakers - 1, -reach * np.sqrt(1 - 1 / num_speakers)))
 
 
 def ratio(sums: Floats, counts: Floats) -> Floats:
     """NaN in a resample that drew none of the speakers concerned."""
     return sums / np.where(counts > 0, counts, np.nan)
+
+
+def _bias_and_acceleration(value: float, resampled: Floats) -> tuple[float, float]:
+    """The acceleration is a sixth of the replicates' skewness, which spares a jackknife."""
+    deviations = resampled - resampled.mean()
+    skewness = np.mean(deviations**3) / max(deviations.std(), ROUNDING) ** 3
+    return _normal_score(value, resampled), float(np.clip(skewness / 6, -0.2, 0.2))
+
+
+def _normal_score(value: float, resampled: Floats) -> float:
+    """Where `value` stands among the replicates, in standard deviations of a Gaussian. Ties count half."""
+    from scipy.special import ndtri
+
+    below = np.count_nonzero(resampled < value - ROUNDING) + np.count_nonzero(resampled <= value + ROUNDING)
+    return float(ndtri((below + 1) / (2 * len(resampled) + 2)))
 
 
 def _defined(replicates: Floats) -> Floats:

@@ -218,9 +218,8 @@ def _without_repeats(table: TrialTable, lines: Ints, path: Path) -> TrialTable:
     _, firsts, distinct = np.unique(pairs, return_index=True, return_inverse=True)
     for trial in np.flatnonzero(table.values != table.values[firsts][distinct]).tolist():
         earlier = lines[firsts[distinct[trial]]]
-        raise UserError(
-            f"{path}:{lines[trial]}: the trial {table.name(trial)} has another value on line {earlier}; keep one"
-        )
+        conflict = f"the trial {table.name(trial)} has another value on line {earlier}"
+        raise UserError(f"{path}:{lines[trial]}: {conflict}; keep one")
     repeats = len(table) - len(firsts)
     logging.getLogger(__name__).warning(
         f"{path}: {repeats} lines repeat earlier ones; each trial counts once"
