@@ -101,7 +101,7 @@ class _Segmenter:
 
     @cached_property
     def voiced(self) -> Bools:
-        """Periodic sound. Creak and the first and last pulses have no steady pitch, but a vowel's spectrum."""
+        """Periodic sound, with the creak and ragged pulses at its ends, which have a vowel's spectrum."""
         sonorant = self.level_db(high_hz=1000) > self.level_db(low_hz=2500) + 6
         level = self.level_db(high_hz=1000)
         loud = level > _sustained_peak(level) - self.settings.vowel_range_db
