@@ -7,7 +7,15 @@ from waveforms import RATE, hiss, vowel
 
 from twosec.features.framing import resample
 from twosec.features.segmentation import PARTS, SegmentSettings, find_spans
-from twosec.features.spans import drop_short, fill_gaps, find_runs, frame_f1, mark_runs, runs_touching
+from twosec.features.spans import (
+    drop_short,
+    fill_gaps,
+    find_runs,
+    frame_f1,
+    intersect_spans,
+    mark_runs,
+    runs_touching,
+)
 
 decisions = arrays(bool, st.integers(1, 40))
 
@@ -85,3 +93,8 @@ def test_f1_is_scikit_learns(pair):
     from sklearn.metrics import f1_score
 
     assert frame_f1(*pair) == pytest.approx(f1_score(*pair, zero_division=0))
+
+
+@given(arrays(bool, (2, 30)))
+def test_spans_intersect_as_their_frames_do(pair):
+    assert np.array_equal(intersect_spans(*map(find_runs, pair)), find_runs(pair.all(axis=0)))

@@ -25,6 +25,15 @@ def mark_spans(spans: Floats, frames: int) -> Bools:
     return mark_runs(np.rint(np.reshape(spans, (-1, 2)) * FRAMES_PER_SECOND).astype(np.intp), frames)
 
 
+def intersect_spans(one: Floats, other: Floats) -> Floats:
+    """[n, 2]: the times in both. Within each of the two, spans must not overlap."""
+    edges = np.concatenate([one, other]).T.ravel()
+    steps = np.repeat([1, -1], len(edges) // 2)
+    order = np.lexsort((steps, edges))
+    opens = np.flatnonzero(np.cumsum(steps[order]) == 2)
+    return np.stack([edges[order][opens], edges[order][opens + 1]], axis=1)
+
+
 def widen(chosen: Bools, frames: int) -> Bools:
     return mark_runs(find_runs(chosen) + np.array([-frames, frames]), len(chosen))
 
