@@ -19,20 +19,23 @@ class Ranking:
     rival: Floats  # the best of the other scores
     ahead: Ints  # how many other scores are above `own`
     level: Ints  # and how many equal it
+    own_model: Ints
+    top_model: Ints
 
     @classmethod
     def of(cls, scores: Floats, is_target: Bools) -> "Ranking":
         """From [models, tests]."""
         own = scores.max(axis=0, where=is_target, initial=-np.inf)
         rival = scores.max(axis=0, where=~is_target, initial=-np.inf)
-        return cls(own, rival, (scores > own).sum(axis=0), ((scores == own) & ~is_target).sum(axis=0))
+        ahead, level = (scores > own).sum(axis=0), ((scores == own) & ~is_target).sum(axis=0)
+        return cls(own, rival, ahead, level, is_target.argmax(axis=0), scores.argmax(axis=0))
 
     @property
     def enrolled(self) -> Bools:
         return np.isfinite(self.own)
 
     def subset(self, tests: Bools) -> "Ranking":
-        return Ranking(self.own[tests], self.rival[tests], self.ahead[tests], self.level[tests])
+        return Ranking(**{name: values[tests] for name, values in vars(self).items()})
 
     def in_top(self, k: int = 1) -> Floats:
         """1 where the own speaker is among the best k. A tie earns the chance that a coin would give."""

@@ -70,8 +70,11 @@ def p_value(differences: Floats, num_speakers: int = MANY) -> float:
         return np.nan
     bias, acceleration = _bias_and_acceleration(differences[0], resampled)
     shift = _normal_score(0.0, resampled) - bias
+    if resampled.min() > ROUNDING or resampled.max() < -ROUNDING:  # ranks can't say how far out zero lies
+        shift = np.sign(shift) * max(abs(shift), abs(resampled.mean()) / max(resampled.std(), ROUNDING))
     reach = abs(shift / max(1 + acceleration * shift, 0.1) - bias)
-    return float(2 * stdtr(num_speakers - 1, -reach * np.sqrt(1 - 1 / num_speakers)))
+    p = 2 * stdtr(num_speakers - 1, -reach * np.sqrt(1 - 1 / num_speakers))
+    return float(max(p, 1 / (len(resampled) + 1)))
 
 
 def ratio(sums: Floats, counts: Floats) -> Floats:

@@ -1,0 +1,61 @@
+"""The files and the printed summary of an evaluation."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from twosec.io.output import OutputDir
+from twosec.io.results import RESULTS, Result, distinct, select, write_csv, write_results
+from twosec.io.tables import write_skipped
+from twosec.pipeline.evaluate import HEADLINE_METRICS, Evaluation
+from twosec.pipeline.features import skipped_remark
+from twosec.report.score_plots import confusion_plot, det_plot, score_plot
+
+
+def write_evaluation(evaluation: Evaluation, test_set: str, source: str, out: OutputDir) -> str:
+    """Write the tables, and return the summary."""
+    scored, results = evaluation.scored, evaluation.results(test_set, source)
+    write_results(out.path / RESULTS, results)
+    write_skipped(out.path, scored.unscored)
+    if evaluation.confusions:
+        rows = (
+            (system, confusion.classes[true], confusion.classes[decided], confusion.counts[true, decided])
+            for system, confusion in evaluation.confusions.items()
+            for true, decided in np.argwhere(confusion.counts)
+        )
+        write_csv(out.path / "confusion.csv", ("system", "true", "decided", "tests"), rows)
+
+    targets = np.count_nonzero(scored.trials.values)
+    summary = f"{len(scored.trials)} trials, {targets} of them targets, in {out.final}"
+    if not evaluation.rankings:
+        summary += "; identification needs every test scored against every model"
+    if scored.unlisted:
+        summary += f"; {scored.unlisted} scores belong to no trial"
+    lines = [_system_line(select(results, system=system)) for system in distinct(results, "system")]
+    return "\n".join([summary + skipped_remark(scored.unscored, out), *lines])
+
+
+def write_plots(evaluation: Evaluation, title: str, folder: Path) -> None:
+    scores, is_target = evaluation.scored.scores, evaluation.scored.trials.values
+    plots = {"det": det_plot(scores, is_target, title), "scores": score_plot(scores, is_target, title)}
+    if evaluation.confusions:
+        plots["confusion"] = confusion_plot(evaluation.confusions, title)
+    for name, svg in plots.items():
+        (folder / f"{name}.svg").write_text(svg, encoding="utf-8")
+
+
+def _system_line(results: Sequence[Result]) -> str:
+    parts = []
+    for one in select(results, experiment="headline") + select(results, experiment="detail"):
+        if one.metric in HEADLINE_METRICS:
+            interval = "" if math.isnan(one.low) else f" ({one.low:.2f} to {one.high:.2f})"
+            parts.append(f"{one.metric} {one.value:.2f} %{interval}")
+        elif one.metric in ("min_dcf", "cllr", "min_cllr"):
+            parts.append(f"{one.metric} {one.value:.3f}")
+    for one in select(results, metric="eer_difference"):
+        parts.append(
+            f"eer {one.value:+.2f} against {one.get('baseline')} (p = {one.parameters['p_value']:.3f})"
+        )
+    return f"  {results[0].system}: {', '.join(parts)}"
