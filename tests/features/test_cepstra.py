@@ -12,6 +12,7 @@ from scipy import linalg, signal
 from twosec.errors import UnusableAudio, UserError
 from twosec.features.cepstra import CepstraSettings, compute_cepstra
 from twosec.features.framing import FrameSettings, frame_starts
+from twosec.features.spectrum import SpectrumSettings, power_spectra
 from twosec.io.conf import load_settings
 
 ENERGY_AND_DELTAS = {"use_energy": True, "first_cep": 0, "num_ceps": 14, "delta_order": 2}
@@ -45,7 +46,6 @@ def test_agrees_with_voicebox(golden, voicebox, audio, expected, changes):
         ("mfcc", "", ""),
         ("mfcc", "num-mel-bins=30 num-ceps=24 high-freq=-400 snip-edges=false use-energy=false", ""),
         ("mfcc", "window-type=hamming raw-energy=false remove-dc-offset=false cepstral-lifter=0", ""),
-        ("mfcc", "window-type=hamming frame-length=20 round-to-power-of-two=false", ""),
         ("mfcc", "window-type=blackman energy-floor=1e5", ""),
         ("mfcc", "window-type=sine preemphasis-coefficient=0", "delta-order=2"),
         ("fbank", "num-mel-bins=80 window-type=hamming use-energy=false", "num-ceps=0"),
@@ -163,3 +163,12 @@ def test_audio_shorter_than_a_frame_is_refused():
 def test_impossible_settings_name_the_remedy(changes, message):
     with pytest.raises(UserError, match=message):
         compute_cepstra(noise(), 16000, CepstraSettings(**changes))
+
+
+def test_an_fft_without_padding_has_the_frames_own_bins():
+    # Kaldi's own FFT is too imprecise at such lengths to check against.
+    plain = SpectrumSettings(preemphasis_coefficient=0, remove_dc_offset=False, window_type="hamming")
+    settings = replace(plain, round_to_power_of_two=False)
+    block = next(power_spectra(noise(), np.array([100]), 16000, settings))
+    expected = np.abs(np.fft.rfft(noise()[100:500] * np.hamming(400))) ** 2
+    np.testing.assert_allclose(block.power[0], expected, rtol=1e-3)

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from twosec.errors import UserError
 
+NOTES = "notes.txt"
+"""In a tool's output: sentences, one a line, that the report passes on to the user."""
+
 # A spk2utt line holds every utterance of a speaker; this is room for a million long ids.
 MAX_LINE_CHARACTERS = 64 * 2**20
 BLOCK_CHARACTERS = 2**17

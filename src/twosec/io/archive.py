@@ -1,0 +1,123 @@
+"""Feature archives: plain .npy files of stacked utterances, indexed by feats.scp. Kaldi's are read too."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+import numpy as np
+from numpy.lib import format as npy
+
+from twosec.arrays import Floats
+from twosec.errors import UserError
+from twosec.io.kaldi_ark import read_matrix_at
+from twosec.io.tables import SKIPPED, Entry, read_table, read_values, write_table
+
+INDEX = "feats.scp"
+Rows = dict[str, tuple[int, int]]
+"""The first and last row of each utterance, both included."""
+
+_LOCATION = re.compile(
+    r"(?P<path>.+?)(:(?P<offset>\d{1,18}))?(\[(?P<rows>\d{1,18}:\d{1,18}|:)?(,(?P<columns>\d{1,18}:\d{1,18}|:))?\])?"
+)
+
+
+class ArchiveWriter:
+    """Appends matrices to one float32 .npy file, holding none of them in memory."""
+
+    def __init__(self, path: Path) -> None:
+        self.rows: Rows = {}
+        self.frames = self.dim = 0
+        self._file = path.open("wb")
+        self._write_header()
+
+    def add(self, key: str, features: Floats) -> None:
+        """Append [frames, dim]. The same key again, straight away, extends its matrix."""
+        if not np.isfinite(features).all():
+            raise UserError(f"the features of {key} hold NaN or infinite values")
+        if not features.size or (self.frames and features.shape[1] != self.dim):
+            raise UserError(
+                f"the features of {key} have shape {features.shape}; expected frames of {self.dim}"
+            )
+        self._file.write(np.ascontiguousarray(features, dtype="<f4").data)
+        first = self.rows.get(key, (self.frames,))[0]
+        self.frames, self.dim = self.frames + len(features), features.shape[1]
+        self.rows[key] = (first, self.frames - 1)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        with self._file:
+            self._file.seek(0)
+            self._write_header()
+
+    def _write_header(self) -> None:
+        # NumPy pads the header to 128 bytes for any two-dimensional shape, so it can be rewritten in place.
+        header = {"descr": "<f4", "fortran_order": False, "shape": (self.frames, self.dim)}
+        npy.write_array_header_1_0(self._file, header)
+
+
+def write_index(folder: Path, archives: Mapping[Path, Rows]) -> None:
+    """Write `folder`/feats.scp for .npy files at these final paths."""
+    write_table(
+        folder / INDEX,
+        {
+            key: f"{path}[{first}:{last}]"
+            for path, rows in archives.items()
+            for key, (first, last) in rows.items()
+        },
+    )
+
+
+class Archive(Mapping[str, Floats]):
+    """The matrices of a feats.scp, or of the folder that has one, by utterance. They load when asked for."""
+
+    def __init__(self, path: Path) -> None:
+        self.index = path / INDEX if path.is_dir() else path
+        self._entries = read_table(self.index, "utterance file.npy[first:last]")
+        skipped = self.index.with_name(SKIPPED)
+        self.skipped = read_values(skipped) if skipped.exists() else {}
+        """Why the tool that wrote the archive left utterances out."""
+        self._open: tuple[str, Floats] | None = None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._entries
+
+    def __getitem__(self, key: str) -> Floats:
+        entry = self._entries[key]
+        where = _LOCATION.fullmatch(entry.value)
+        assert where, "any text matches as a path"
+        try:
+            matrix = self._load(where["path"], where["offset"])
+        except (OSError, ValueError, EOFError, UserError) as error:
+            raise entry.line.error(f"can't read the features of {key}: {error}") from None
+        return matrix[
+            _range(where["rows"], len(matrix), entry), _range(where["columns"], matrix.shape[1], entry)
+        ]
+
+    def _load(self, path: str, offset: str | None) -> Floats:
+        if offset is not None or not path.endswith(".npy"):
+            return read_matrix_at(Path(path), int(offset or 0))
+        if not self._open or self._open[0] != path:
+            matrix = np.asarray(np.load(path, mmap_mode="r"))
+            if matrix.ndim != 2:
+                raise UserError(f"{path} holds shape {matrix.shape}, not [frames, dim]")
+            self._open = (path, matrix)
+        return self._open[1]
+
+
+def _range(text: str | None, size: int, entry: Entry) -> slice:
+    if text is None or text == ":":
+        return slice(None)
+    first, last = map(int, text.split(":"))
+    if not first <= last < size:
+        raise entry.line.error(f"the range {text} is not within 0:{size - 1}; compute the features again")
+    return slice(first, last + 1)
