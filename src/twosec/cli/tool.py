@@ -1,0 +1,113 @@
+"""Makes a function a tool of steps/, utils/ or local/.
+
+    @tool
+    def main(data_dir: Path, out_dir: OutputDir, settings: CepstraSettings, jobs: Jobs) -> str:
+        ...
+
+`twosec.cli.signature` says how parameters become arguments. The module's docstring is the help, and the
+text returned is the summary line. Work whose inputs and settings are unchanged is skipped.
+"""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from twosec import __version__
+from twosec.cli.arguments import help_text, wants_help
+from twosec.cli.exits import CHECK_VARIABLE, OUT_OF_DATE, program_name, run_program
+from twosec.cli.signature import Call, Signature
+from twosec.errors import UserError
+from twosec.io.fingerprint import Stamp, digest, fingerprint
+from twosec.io.output import Output
+from twosec.jobs.pool import Jobs
+from twosec.settings import Settings, format_value
+
+
+def tool(function: Callable[..., str]) -> Callable[..., str]:
+    """Runs the function at once, if its module is the program."""
+    if function.__module__ == "__main__":
+        run_program(lambda: _run(function, sys.argv[1:]))
+    return function
+
+
+def _run(function: Callable[..., str], arguments: list[str]) -> int:
+    signature = Signature(function)
+    if wants_help(arguments):
+        about = sys.modules["__main__"].__doc__ or ""
+        print(help_text(about, f"{program_name()} {signature.usage}", signature.options.values()))
+        return 0
+    call = signature.parse(arguments)
+    outputs: list[Output] = call.of_type(Output)
+    if os.environ.get(CHECK_VARIABLE):
+        return _check(outputs, _stamp(call))
+    for path in call.of_type(Path):
+        if not path.exists():
+            raise UserError(f"{path} does not exist")
+    if not outputs:
+        jobs = {signature.jobs_parameter: Jobs(call.nj, call.cmd)} if signature.jobs_parameter else {}
+        _report(function(**call.values, **jobs))
+        return 0
+    with ExitStack() as stack:
+        for output in outputs:
+            stack.enter_context(output.drafting())
+        stamp = _stamp(call)
+        if all(finished := [output.finished(stamp.key) for output in outputs]) and finished[0]:
+            _report(finished[0].summary, " (up to date)")
+        else:
+            _report(_make(function, call, signature.jobs_parameter, stamp))
+    return 0
+
+
+def _make(function: Callable[..., str], call: Call, jobs_parameter: str, stamp: Stamp) -> str:
+    outputs: list[Output] = call.of_type(Output)
+    scratch = outputs[0].bookkeeping(".jobs")
+    # The finished jobs of an interrupted run are used again, but only for the very same work.
+    resumable = scratch / digest(stamp.key, call.nj)
+    if not resumable.exists():
+        shutil.rmtree(scratch, ignore_errors=True)
+    logs = outputs[0].folder / "log" if outputs[0].is_folder else outputs[0].bookkeeping(".log")
+    jobs = {jobs_parameter: Jobs(call.nj, call.cmd, logs, resumable)} if jobs_parameter else {}
+    summary = function(**call.values, **jobs)
+    for output in outputs:
+        output.publish(Stamp(stamp.key, stamp.tool, stamp.settings, stamp.inputs, summary=summary))
+    shutil.rmtree(scratch, ignore_errors=True)
+    return summary
+
+
+def _stamp(call: Call) -> Stamp:
+    """What the outputs of this call depend on. The number of jobs and the launcher are not part of it."""
+    settings: dict[str, str] = {}
+    for name, value in call.values.items():
+        if isinstance(value, Settings):
+            prefix = "" if name == "settings" else f"{name}."
+            settings |= {prefix + option: text for option, text in value.as_text().items()}
+        else:
+            settings[name] = " ".join(map(_text, value if isinstance(value, list) else [value]))
+    inputs = {_text(path): fingerprint(path) for path in call.of_type(Path)}
+    name = Path(sys.argv[0]).name
+    return Stamp(digest(__version__, name, settings, inputs), name, settings, inputs)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, Output):
+        return str(value.final)
+    return os.path.abspath(value) if isinstance(value, Path) else format_value(value)  # noqa: PTH100
+
+
+def _check(outputs: list[Output], stamp: Stamp) -> int:
+    for output in outputs:
+        if not output.finished(stamp.key):
+            print(f"{output.final} is {'out of date' if output.final.exists() else 'missing'}")
+            return OUT_OF_DATE
+    return 0
+
+
+def _report(summary: str, remark: str = "") -> None:
+    """Paths in the recipe's work folder are shown from there on."""
+    if work := os.environ.get("TWOSEC_WORK"):
+        summary = summary.replace(f" {work}/", " ")
+    first, newline, rest = summary.partition("\n")
+    print(f"{program_name()}: {first}{remark}{newline}{rest}", flush=True)

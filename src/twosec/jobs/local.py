@@ -1,0 +1,105 @@
+"""Running jobs on this machine, as many at a time as it has cores."""
+
+import contextlib
+import functools
+import os
+import signal
+import sys
+import time
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+from twosec.jobs.logs import begin_log, end_log, failure, shell_code
+from twosec.jobs.request import Request
+
+POLL_SECONDS = 0.002
+
+
+@dataclass(frozen=True)
+class LocalJob:
+    log: Path
+    command: str
+    work: Callable[[], int]
+    """Runs in a forked process, and returns the exit code."""
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_request(request: Request) -> None:
+    """What utils/run.py does. Like Kaldi's run.pl, it ignores the options that only a scheduler can honour."""
+    at_once = request.count("max-jobs-run", max(cores() // request.count("num-threads", 1), 1))
+    run_jobs([shell_job(request, number) for number in request.numbers], at_once)
+
+
+def shell_job(request: Request, number: int) -> LocalJob:
+    command = request.command(number)
+    return LocalJob(request.log(number), command, functools.partial(_become_shell, command, request))
+
+
+def run_jobs(jobs: Sequence[LocalJob], at_once: int, on_wait: Callable[[], None] = lambda: None) -> None:
+    """Run every job to its end, and raise if any failed. An interruption stops those that are running."""
+    waiting = list(reversed(jobs))
+    running: dict[int, tuple[LocalJob, float]] = {}
+    faults: dict[Path, str] = {}
+    try:
+        while waiting or running:
+            while waiting and len(running) < at_once:
+                job = waiting.pop()
+                running[_start(job)] = (job, time.monotonic())
+            time.sleep(POLL_SECONDS)
+            on_wait()
+            for pid in list(running):
+                ended, status = os.waitpid(pid, os.WNOHANG)
+                if ended:
+                    job, began = running.pop(pid)
+                    code = shell_code(os.waitstatus_to_exitcode(status))
+                    end_log(job.log, time.monotonic() - began, code)
+                    if code:
+                        faults[job.log] = f"failed with exit code {code}"
+    finally:
+        for pid in running:
+            stop_process_tree(pid)
+            with contextlib.suppress(ChildProcessError):
+                os.waitpid(pid, 0)
+    if faults:
+        raise failure(faults, len(jobs))
+
+
+def stop_process_tree(pid: int) -> None:
+    """Jobs share their parent's process group, so that killing the group leaves none; so stop them one by one."""
+    import psutil
+
+    with contextlib.suppress(psutil.NoSuchProcess):
+        top = psutil.Process(pid)
+        for process in [top, *top.children(recursive=True)]:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                process.terminate()
+
+
+def _start(job: LocalJob) -> int:
+    begin_log(job.log, job.command)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    if pid := os.fork():
+        return pid
+    code = 1
+    try:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        sys.stdout = sys.stderr = job.log.open("a", buffering=1)
+        for stream in (1, 2):
+            os.dup2(sys.stdout.fileno(), stream)
+        code = job.work()
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(code)  # the parent's clean-up is not the child's to run
+
+
+def _become_shell(command: str, request: Request) -> NoReturn:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the command would inherit that
+    os.execvpe("bash", ["bash", "-o", "pipefail", "-c", command], os.environ | request.thread_limits())

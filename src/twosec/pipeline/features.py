@@ -1,0 +1,106 @@
+"""Any kind of features over a data directory, into an archive."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from twosec.arrays import Floats
+from twosec.errors import UserError
+from twosec.features.framing import FrameSettings
+from twosec.io.archive import ArchiveWriter, Rows, write_index
+from twosec.io.conf import write_conf
+from twosec.io.datadir import DataDir
+from twosec.io.output import OutputDir
+from twosec.io.tables import SKIPPED, write_skipped
+from twosec.io.utterance import Utterance
+from twosec.io.utterance_audio import check_recordings, load_utterances, skipping
+from twosec.jobs.pool import JOB_FOLDER, Jobs
+from twosec.progress import progress
+
+Extractor = Callable[[Floats, int, Any, Floats | None], Floats]
+"""(samples, rate, settings, spans) to [frames, dim]."""
+
+SETTINGS_FILE = "feats.conf"
+
+
+@dataclass(frozen=True)
+class ArchivePart:
+    """The .npy file of one job."""
+
+    path: Path
+    rows: Rows
+    dim: int
+    skipped: dict[str, str]
+
+
+def extract_features(
+    data: DataDir, extract: Extractor, settings: FrameSettings, out: OutputDir, jobs: Jobs
+) -> str:
+    """Write the archive, and return the summary line."""
+    check_recordings(data.utterances)
+
+    def run(settings: FrameSettings) -> list[tuple[ArchivePart, list[int]]]:
+        parts = jobs.split(data.utterances)
+        return jobs.map(_extract_part, parts, "feats", extract=extract, settings=settings, folder=JOB_FOLDER)
+
+    results = run(settings)
+    rates = {rate for _, part_rates in results for rate in part_rates}
+    if not settings.sample_frequency and rates:
+        # Features taken at different rates can't be compared, and only the lowest band is common to all.
+        settings = replace(settings, sample_frequency=min(rates))
+        results = run(settings) if len(rates) > 1 else results
+    write_conf(out.path / SETTINGS_FILE, settings)
+    return publish_archive([part for part, _ in results], out)
+
+
+def write_part(
+    folder: Path, matrices: Iterable[tuple[str, Floats]], skipped: Mapping[str, str]
+) -> ArchivePart:
+    """`skipped` is read last, so the code that yields the matrices may still add to it."""
+    with ArchiveWriter(folder / "feats.npy") as writer:
+        for key, matrix in matrices:
+            writer.add(key, matrix)
+    return ArchivePart(folder / "feats.npy", writer.rows, writer.dim, dict(skipped))
+
+
+def publish_archive(parts: Sequence[ArchivePart], out: OutputDir) -> str:
+    """Make the parts one archive in `out`, and return the summary line."""
+    skipped = {key: reason for part in parts for key, reason in part.skipped.items()}
+    filled = {f"feats.{number}.npy": part for number, part in enumerate(parts, 1) if part.rows}
+    if not filled:
+        reasons = "".join(f"\n  {key}: {reason}" for key, reason in list(skipped.items())[:5])
+        raise UserError(f"no utterance can be used{reasons}")
+    for name, part in filled.items():
+        part.path.replace(out.path / name)
+    write_index(out.path, {out.final / name: part.rows for name, part in filled.items()})
+    write_skipped(out.path, skipped)
+    lengths = [last - first + 1 for part in parts for first, last in part.rows.values()]
+    made = f"{len(lengths)} utterances, {sum(lengths)} frames of {max(part.dim for part in parts)} in {out.final}"
+    return made + skipped_remark(skipped, out)
+
+
+def skipped_remark(skipped: Mapping[str, str], out: OutputDir) -> str:
+    """The end of a summary line."""
+    if not skipped:
+        return ""
+    key, reason = min(skipped.items())
+    return f"; {len(skipped)} left out, listed in {out.final / SKIPPED} (first, {key}: {reason})"
+
+
+def _extract_part(
+    utterances: Sequence[Utterance], extract: Extractor, settings: FrameSettings, folder: Path
+) -> tuple[ArchivePart, list[int]]:
+    skipped: dict[str, str] = {}
+    rates: set[int] = set()
+
+    def matrices() -> Iterable[tuple[str, Floats]]:
+        for utterance, (samples, rate) in load_utterances(progress(utterances, "features"), skipped):
+            with skipping(utterance, skipped):
+                spans = None if utterance.spans is None else np.array(utterance.spans).reshape(-1, 2)
+                yield utterance.id, extract(samples, rate, settings, spans)
+                rates.add(rate)
+
+    return write_part(folder, matrices(), skipped), sorted(rates)

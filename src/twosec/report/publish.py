@@ -1,0 +1,114 @@
+"""What every recipe's last stage does: gather the results, and write results.csv and report.html."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from twosec.errors import UserError
+from twosec.io.fingerprint import is_current, lineage
+from twosec.io.output import OutputFile
+from twosec.io.results import RESULTS, Result, distinct, read_results, select, write_results
+from twosec.io.tables import SKIPPED, read_values
+from twosec.io.text import NOTES, read_lines
+from twosec.report.page import Page, Table
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The results of this run, and of earlier ones with other confs on the same data."""
+
+    results: list[Result]
+    folders: list[Path]
+    outdated: list[Path]
+    """Results whose inputs have changed since; they are left out."""
+
+    @property
+    def source(self) -> str:
+        return ", ".join(distinct(self.results, "source"))
+
+
+def gather(folders: Sequence[Path]) -> Findings:
+    """Read each folder's results.csv."""
+    fingerprints: dict[str, str] = {}
+    current = [folder for folder in folders if is_current(folder, fingerprints)]
+    if not current:
+        raise UserError("every result is out of date; run the recipe from stage 0")
+    results = [result for folder in current for result in read_results(folder / RESULTS)]
+    return Findings(results, current, [folder for folder in folders if folder not in current])
+
+
+def publish(page: Page, findings: Findings, results_csv: OutputFile, report_html: OutputFile) -> str:
+    """End the page with what was left out and how it was made, and write both files. Returns what to print."""
+    outputs = dict(sorted(lineage(findings.folders)))
+    notes = dict.fromkeys(line.text for path in _files(outputs, NOTES) for line in read_lines(path))
+    notes |= {f"{folder.name} is out of date, and is not shown.": None for folder in findings.outdated}
+    work = report_html.final.parents[1]
+    skipped = [
+        (key, _short(path.parent, work), reason)
+        for path in _files(outputs, SKIPPED)
+        for key, reason in read_values(path).items()
+    ]
+    count = f"{len({key for key, _, _ in skipped})} utterance(s) could not be used"
+    page.heading("What was left out")
+    for note in notes:
+        page.text(note)
+    if skipped:
+        page.details(Table(("Utterance", "In", "Reason"), skipped, labels=3), count)
+    else:
+        page.text("Every utterance could be used.")
+    page.heading("How it was made")
+    for path, stamp in outputs.items():
+        settings = [(name, text.replace(f"{work}/", "")) for name, text in stamp.settings.items()]
+        page.details(
+            Table(("Setting", "Value"), settings, labels=2), f"{_short(path, work)}, by {stamp.tool}"
+        )
+    page.write(report_html.path)
+    write_results(results_csv.path, findings.results)
+    written = f"wrote {report_html.final} and {results_csv.final}"
+    remarks = [*notes, *([f"{count}; the report lists them."] if skipped else [])]
+    return "\n".join([written, "", headline_table(findings.results).as_text(), "", *remarks]).rstrip()
+
+
+def headline_table(results: Sequence[Result]) -> Table:
+    rows = [
+        (
+            one.system,
+            one.test_set,
+            one.metric,
+            one.source,
+            figure_text(one.value),
+            interval_text(one),
+            one.trials,
+        )
+        for one in select(results, experiment="headline")
+    ]
+    return Table(
+        ("system", "test set", "metric", "source", "value", "95 % interval", "trials"), rows, labels=4
+    )
+
+
+def pivot(results: Sequence[Result], rows: Sequence[str], columns: str) -> Table:
+    """The values, with a row for each combination of the `rows` columns and a column for each of `columns`."""
+    cells: dict[tuple[str, ...], dict[str, str]] = {}
+    for one in results:
+        cells.setdefault(tuple(map(one.get, rows)), {})[one.get(columns)] = f"{one.value:.1f}"
+    names = distinct(results, columns)
+    body = [(*key, *(row.get(name, "") for name in names)) for key, row in cells.items()]
+    return Table([name.replace("_", " ") for name in (*rows, *names)], body, labels=len(rows))
+
+
+def figure_text(value: float) -> str:
+    """Two decimals; a figure that isn't defined is blank."""
+    return "" if value != value else f"{value:.2f}"
+
+
+def interval_text(result: Result) -> str:
+    return f"{figure_text(result.low)} to {figure_text(result.high)}" if figure_text(result.low) else ""
+
+
+def _files(outputs: Iterable[Path], name: str) -> list[Path]:
+    return [path / name for path in outputs if (path / name).exists()]
+
+
+def _short(path: Path, work: Path) -> str:
+    return str(path.relative_to(work) if path.is_relative_to(work) else path)

@@ -1,0 +1,39 @@
+#!/usr/bin/env python3
+"""Make the checkout's Python environment, .venv. path.sh calls this; several may do so at once."""
+
+import fcntl
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+OLDEST_PYTHON = (3, 11)
+
+
+def make_environment(root: Path) -> None:
+    folder = root / ".venv"
+    mark = folder / "installed"
+    with (root / ".venv.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        usable = mark.exists() and mark.read_text() == str(root)
+        if usable and mark.stat().st_mtime_ns > (root / "pyproject.toml").stat().st_mtime_ns:
+            return
+        print(f"Installing twosec and its libraries in {folder}; this takes a minute, once.", file=sys.stderr)
+        if not usable:
+            # Only a folder that is an environment is cleared.
+            venv.create(folder, clear=(folder / "pyvenv.cfg").exists(), with_pip=True, symlinks=True)
+        pip = [str(folder / "bin/python3"), "-m", "pip", "--disable-pip-version-check", "--quiet"]
+        subprocess.run([*pip, "install", "--editable", ".[test]"], cwd=root, stdout=sys.stderr, check=True)
+        mark.write_text(str(root))
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        print(__doc__)
+        sys.exit(sys.argv[1:] != ["--help"])
+    if sys.version_info[:2] < OLDEST_PYTHON:
+        sys.exit("twosec needs Python 3.11 or newer; name one with PYTHON=/path/to/python3")
+    try:
+        make_environment(Path(__file__).resolve().parents[1])
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"path.sh: error: can't make the Python environment: {error}")
