@@ -7,6 +7,7 @@ A file of `model test score target|nontarget` serves as either. Lines are read i
 numbers, so memory follows the count of trials.
 """
 
+import functools
 import itertools
 import logging
 import math
@@ -26,6 +27,7 @@ from twosec.io.text import Line, read_blocks, write_lines
 _TARGET_WORDS = ("target", "tgt", "1", "true")
 _NONTARGET_WORDS = ("nontarget", "non-target", "imp", "0", "false")
 _LABELS = dict.fromkeys(_TARGET_WORDS, 1.0) | dict.fromkeys(_NONTARGET_WORDS, 0.0)
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # U+3000 is the last that is
 _COLUMN_TITLES = {"score", "llr", "label", "key", "is_target", "targettype"}
 
 
@@ -65,11 +67,13 @@ class TrialTable:
         """The row here of each of `wanted`'s trials, or -1 where there is none."""
         model_of = _positions(wanted.models, self.models)[wanted.model_of]
         test_of = _positions(wanted.tests, self.tests)[wanted.test_of]
-        if np.array_equal(model_of, self.model_of) and np.array_equal(test_of, self.test_of):
-            return np.arange(len(self))
         sought = replace(self, model_of=model_of, test_of=test_of).pair_numbers()
-        sought[test_of < 0] = -1
-        pairs = self.pair_numbers()
+        sought[(model_of < 0) | (test_of < 0)] = -1
+        pairs, possible = self.pair_numbers(), len(self.models) * len(self.tests)
+        if possible <= 4 * len(self):  # a table of all pairs is small, and spares two sorts
+            row_of_pair = np.full(possible + 1, -1, dtype=np.int32)
+            row_of_pair[pairs] = np.arange(len(self))
+            return row_of_pair[sought]
         order, sought_order = np.argsort(pairs), np.argsort(sought)  # a sorted search stays in the cache
         rows = np.empty(len(wanted), dtype=np.int64)
         rows[sought_order] = order.take(np.searchsorted(pairs[order], sought[sought_order]), mode="clip")
@@ -82,12 +86,12 @@ class _Format:
     line: str
     value: str
     value_columns: tuple[int, ...]  # where the value may stand, the usual place first
-    parse: Callable[[list[str]], Iterator[float]]
+    parse: Callable[[str], float]
 
 
-_SCORES = _Format("model test score", "a finite number such as -1.5", (2, 0), lambda texts: map(float, texts))
+_SCORES = _Format("model test score", "a finite number such as -1.5", (2, 0), float)
 _TRIALS = _Format(
-    "model test target|nontarget", "a label", (-1, 0), lambda texts: (_LABELS[t.lower()] for t in texts)
+    "model test target|nontarget", "a label", (-1, 0), functools.lru_cache(lambda text: _LABELS[text.lower()])
 )
 
 
@@ -166,18 +170,25 @@ def _field_blocks(path: Path, form: _Format) -> Iterator[_Block]:
             separator = _separator(text.lstrip().partition("\n")[0])
         if separator:
             text = text.replace(separator, " ").replace('"', "")
-        lines = text.split("\n")
-        counts = np.fromiter(map(len, map(str.split, lines)), np.int32)
+        counts = _fields_per_line(text)
         rows, fields = np.flatnonzero(counts).astype(np.int32), text.split()
         if len(rows) and not width:
-            opening = lines[rows[0]].lower().split()
+            opening = [field.lower() for field in fields[: counts[rows[0]]]]
             width = 4 if len(opening) == 4 else 3
             if len(opening) == width and _are_titles(opening):
                 rows, fields = rows[1:], fields[width:]
         for row in rows[counts[rows] != width].tolist():
-            raise Line(path, first + row, lines[row].strip()).unexpected(form.line)
+            raise Line(path, first + row, text.split("\n")[row].strip()).unexpected(form.line)
         if len(rows):
             yield _Block(fields, first + rows)
+
+
+def _fields_per_line(text: str) -> Ints:
+    """What str.split would find, without making a list for every line."""
+    characters = np.frombuffer(f"\n{text}\n".encode("utf-32-le"), "<u4")
+    in_field = ~_IS_SPACE.take(characters, mode="clip")
+    before_fields = np.flatnonzero(in_field[1:] > in_field[:-1])
+    return np.diff(np.searchsorted(before_fields, np.flatnonzero(characters == ord("\n"))))
 
 
 def _separator(line: str) -> str:
@@ -197,7 +208,7 @@ def _are_titles(fields: list[str]) -> bool:
 def _parse(texts: list[str], form: _Format) -> Floats:
     """NaN for a text that isn't a value."""
     try:
-        return np.fromiter(form.parse(texts), np.float64)
+        return np.fromiter(map(form.parse, texts), np.float64, len(texts))
     except (KeyError, ValueError):
         return (
             np.concatenate([_parse([text], form) for text in texts])
