@@ -1,0 +1,169 @@
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import kaldiio
+import numpy as np
+import pytest
+from conftest import require
+
+from twosec.errors import UnusableAudio, UserError
+from twosec.io.audio import read_audio, write_audio
+from twosec.io.conf import load_settings
+from twosec.io.datadir import DataDir
+from twosec.io.network import identify_network, load_network
+from twosec.io.utterance import Utterance
+from twosec.jobs.pool import Jobs
+from twosec.system.design import SystemSettings
+from twosec.system.front_ends.base import Speech
+from twosec.system.recogniser import System
+from twosec.system.training import train_system
+
+RATE = 16000
+
+
+@pytest.fixture
+def write_network(tmp_path):
+    """Networks with WeSpeaker's input and output. The default one gives each band's mean square."""
+    try:
+        import onnx
+        import onnxruntime  # noqa: F401
+    except ImportError:
+        require(False, "needs the neural and peers extras")
+
+    def write(
+        body="squares = Mul(feats, feats)\n embs = ReduceMean<axes=[1], keepdims=0>(squares)", bands=80
+    ):
+        header = '<ir_version: 8, opset_import: ["" : 14]>'
+        graph = f"tiny (float[B, T, {bands}] feats) => (float[B, D] embs) {{ {body} }}"
+        onnx.save(onnx.parser.parse_model(f"{header} {graph}"), tmp_path / "tiny.onnx")
+        return tmp_path / "tiny.onnx"
+
+    return write
+
+
+@pytest.fixture
+def settings_for(root, tmp_path):
+    def load(shipped, *lines):
+        (tmp_path / "own.conf").write_text("\n".join([f'--config="{root}/conf/systems/{shipped}"', *lines]))
+        return load_settings(SystemSettings, tmp_path / "own.conf")
+
+    return load
+
+
+def beeper(speaker, take, seconds=2):
+    """A "speaker" is a tone of its own that comes and goes in noise."""
+    times = np.arange(seconds * RATE) / RATE
+    tone = np.sin(2 * np.pi * 300 * 1.18**speaker * times) * np.sin(10 * times).clip(0)
+    return (0.2 * tone + np.random.default_rng([speaker, take]).normal(0, 0.01, len(times))).astype(
+        np.float32
+    ), RATE
+
+
+@pytest.fixture
+def background(tmp_path):
+    utterances = []
+    for speaker, take in np.ndindex(12, 2):
+        write_audio(path := tmp_path / f"s{speaker}-{take}.wav", *beeper(speaker, take))
+        utterances.append(Utterance(path.stem, f"s{speaker}", str(path)))
+    return DataDir(utterances)
+
+
+def test_the_network_is_fed_kaldis_filterbank_less_its_mean(
+    write_network, settings_for, kaldi, corpora, tmp_path
+):
+    echo = write_network("embs = Flatten(feats)")
+    (front_end,) = settings_for("embedding.conf", f"--features.network={echo}").front_ends
+    write_audio(tmp_path / "a.wav", *read_audio(min(corpora.glob("timit-sample/*/sa1.wav"))))
+    (tmp_path / "wav.scp").write_text("a a.wav\n")
+    options = ["--num-mel-bins=80", "--dither=0", "--window-type=hamming"]
+    subprocess.run(
+        [kaldi / "compute-fbank-feats", *options, "scp:wav.scp", "ark:a.ark"], cwd=tmp_path, check=True
+    )
+    ((_, bands),) = kaldiio.load_ark(str(tmp_path / "a.ark"))
+    fed = front_end.compute(Speech(*read_audio(tmp_path / "a.wav"))).reshape(-1, 80)
+    np.testing.assert_allclose(fed, bands - bands.mean(axis=0), atol=5e-3)
+
+
+def test_a_network_system_trains_saves_and_tells_new_speakers_apart(
+    write_network, settings_for, background, tmp_path
+):
+    settings = settings_for("embedding.conf", f"--features.network={write_network()}")
+    trained, skipped = train_system(settings, background, Jobs(1))
+    trained.save(tmp_path / "system.npz")
+    system = System.load(tmp_path / "system.npz")
+    models = np.stack([system.enroll([beeper(speaker, 0)]) for speaker in (13, 15, 17)])
+    scores = system.score(models, [beeper(speaker, 1) for speaker in (13, 15, 17)])
+    assert not skipped
+    assert scores.argmax(axis=0).tolist() == [0, 1, 2]
+
+    write_network("embs = ReduceMax<axes=[1], keepdims=0>(feats)")
+    load_network.cache_clear()
+    with pytest.raises(UserError, match="is not the network with SHA-256"):
+        system.score(models, [beeper(13, 1)])
+
+
+def test_long_speech_is_embedded_in_pieces(write_network, settings_for):
+    speech, conf = (
+        Speech(*beeper(0, 0, seconds=4)),
+        ("embedding.conf", f"--features.network={write_network()}"),
+    )
+    (whole,), (pieces,) = (settings_for(*conf, f"--features.max-frames={n}").front_ends for n in (400, 200))
+    np.testing.assert_allclose(pieces.compute(speech), whole.compute(speech), rtol=1e-4)
+    assert whole.compute(speech).shape == (1, 80)
+
+
+def test_unsuitable_networks_are_explained(write_network, settings_for, tmp_path):
+    def embed(network):
+        settings_for("embedding.conf", f"--features.network={network}").front_ends[0].compute(
+            Speech(*beeper(0, 0))
+        )
+
+    with pytest.raises(UserError, match="num-mel-bins"):
+        embed(write_network(bands=40))
+    with pytest.raises(UserError, match=r"one input of \[batch, frames, bands\]"):
+        embed(write_network(bands="4, 20"))
+    with pytest.raises(UnusableAudio, match="NaN"):
+        embed(write_network("roots = Sqrt(feats)\n embs = ReduceMean<axes=[1], keepdims=0>(roots)"))
+    with pytest.raises(UserError, match="not an ONNX model"):
+        embed(tmp_path / "own.conf")
+    with pytest.raises(UserError, match="neither a file nor"):
+        embed("models/absent.onnx")
+
+
+def test_hub_ids_name_one_file(monkeypatch, tmp_path):
+    def download(repository, file, revision):
+        if revision == "gone":
+            raise OSError("404 Not Found")
+        (tmp_path / file).write_text(repository)
+        return tmp_path / file
+
+    files = {"a/one": ["README.md", "x.onnx"], "a/two": ["x.onnx", "y.onnx"]}
+    hub = SimpleNamespace(
+        hf_hub_download=download, list_repo_files=lambda repository, revision: files[repository]
+    )
+    monkeypatch.setitem(sys.modules, "huggingface_hub", hub)
+    assert identify_network("a/one@v1")[0] == "a/one@v1:x.onnx"
+    assert identify_network("a/two:y.onnx")[0] == "a/two:y.onnx"
+    with pytest.raises(UserError, match="has 2 ONNX files"):
+        identify_network("a/two")
+    with pytest.raises(UserError, match=r"can't download .*404"):
+        identify_network("a/one@gone")
+    monkeypatch.setitem(sys.modules, "huggingface_hub", None)
+    with pytest.raises(UserError, match=r"twosec\[neural\]"):
+        identify_network("a/one")
+
+
+def test_vectors_made_elsewhere_are_looked_up_by_id(settings_for, background, tmp_path):
+    rng = np.random.default_rng(0)
+    centres = rng.normal(size=(15, 32))
+    vectors = {
+        f"s{n}-{take}": rng.normal(centres[n], 0.3).astype(np.float32) for n, take in np.ndindex(15, 2)
+    }
+    kaldiio.save_ark(str(tmp_path / "x.ark"), vectors, scp=str(tmp_path / "x.scp"))
+    settings = settings_for("embedding-vectors.conf", f"--features.table={tmp_path}/x.scp")
+    system, skipped = train_system(settings, background, Jobs(1))
+    models = np.stack([system.enroll([Speech(*beeper(0, 0), f"s{n}-0")]) for n in (12, 13, 14)])
+    scores = system.score(models, [Speech(*beeper(0, 0), f"s{n}-1") for n in (12, 13, 14)])
+    assert not skipped
+    assert np.array_equal(scores > 0, np.eye(3, dtype=bool))
