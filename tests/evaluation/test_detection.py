@@ -1,3 +1,5 @@
+import subprocess
+
 import numpy as np
 import pytest
 from scipy.optimize import linprog
@@ -90,3 +92,13 @@ def test_equal_scores_are_chance_and_separate_ones_perfect():
 def test_unusable_trials_are_refused(scores, is_target, message):
     with pytest.raises(UserError, match=message):
         eer(np.array(scores, dtype=float), np.array(is_target))
+
+
+def test_the_eer_lies_just_under_kaldis_on_a_long_list(kaldi):
+    is_target = np.arange(50_000) % 5 == 0
+    scores = np.random.default_rng(0).normal(3.0 * is_target)
+    lines = "".join(
+        f"{score} {'' if hit else 'non'}target\n" for score, hit in zip(scores, is_target, strict=True)
+    )
+    theirs = float(subprocess.check_output([kaldi / "compute-eer", "-"], input=lines, text=True))
+    assert theirs - 0.1 < 100 * eer(scores, is_target) <= theirs + 0.01
