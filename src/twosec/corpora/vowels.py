@@ -25,7 +25,7 @@ _NAMES = {
     VOCALSET: re.compile(r"([fm]\d+)_long_straight_([aeiou])"),
 }
 _GENDERS = {"m": "m", "b": "m", "w": "f", "g": "f", "f": "f"}
-_SPOKEN_SECONDS = 0.1
+_SPOKEN_SECONDS, _SUNG_SECONDS = 0.1, 0.2
 _TAKE_NUMBER = re.compile(r"[-_ .]*\(?\d+\)?$")
 
 
@@ -78,8 +78,11 @@ def thesis_sized(kind: str, data: DataDir) -> DataDir:
     return data.having(first.values())
 
 
-def cut_excerpts(data: DataDir, seconds: float, count: int) -> DataDir:
-    """Up to `count` utterances of `seconds` from each recording, spread evenly over its spans."""
+def cut_as_thesis(kind: str, data: DataDir, sung_excerpts: int) -> DataDir:
+    """Excerpts of the thesis's length, spread evenly over each recording's spans. Own vowels stay whole."""
+    if kind == FOLDER:
+        return data
+    seconds, count = (_SUNG_SECONDS, sung_excerpts) if kind == VOCALSET else (_SPOKEN_SECONDS, 1)
     excerpts, vowels = [], {}
     for one in data.utterances:
         places = _places(one.spans or (), seconds)

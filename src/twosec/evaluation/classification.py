@@ -19,6 +19,10 @@ class Confusion:
         np.add.at(counts, tuple(numbers), 1)
         return cls(classes, counts)
 
+    def cells(self) -> list[tuple[str, str, int]]:
+        """The true class, the decided class and the count, wherever that isn't 0."""
+        return [(*self.classes[cell], self.counts[tuple(cell)]) for cell in np.argwhere(self.counts)]
+
     def accuracy(self) -> float:
         return float(self.counts.trace() / self.counts.sum())
 

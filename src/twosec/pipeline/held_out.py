@@ -93,7 +93,7 @@ def hold_out(
         truth, speakers = frames.labels[settings.target][rows], frames.labels["speaker"][rows]
         HeldOut(np.array(systems), stacked, truth, speakers).save(out.path / f"{leave_out}.npz")
     write_skipped(out.path, skipped)
-    made = f"{settings.kind}, {len(systems)} systems on {len(frames.values)} frames, in {out.final}"
+    made = f"{len(systems)} systems on {len(frames.values)} frames, in {out.final}"
     return made + skipped_remark(skipped, out)
 
 

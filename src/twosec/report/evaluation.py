@@ -21,9 +21,9 @@ def write_evaluation(evaluation: Evaluation, test_set: str, source: str, out: Ou
     write_skipped(out.path, scored.unscored)
     if evaluation.confusions:
         rows = (
-            (system, confusion.classes[true], confusion.classes[decided], confusion.counts[true, decided])
+            (system, *cell)
             for system, confusion in evaluation.confusions.items()
-            for true, decided in np.argwhere(confusion.counts)
+            for cell in confusion.cells()
         )
         write_csv(out.path / "confusion.csv", ("system", "true", "decided", "tests"), rows)
 
@@ -55,7 +55,7 @@ def _system_line(results: Sequence[Result]) -> str:
         elif one.metric in ("min_dcf", "cllr", "min_cllr"):
             parts.append(f"{one.metric} {one.value:.3f}")
     for one in select(results, metric="eer_difference"):
-        parts.append(
-            f"eer {one.value:+.2f} against {one.get('baseline')} (p = {one.parameters['p_value']:.3f})"
-        )
+        p_value = float(one.get("p_value"))
+        test = "" if math.isnan(p_value) else f" (p = {p_value:.3f})"
+        parts.append(f"eer {one.value:+.2f} against {one.get('baseline')}{test}")
     return f"  {results[0].system}: {', '.join(parts)}"

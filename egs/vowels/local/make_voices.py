@@ -1,0 +1,21 @@
+#!/usr/bin/env python3
+"""Synthesise five sustained vowels for each of some men, women and children."""
+
+from dataclasses import dataclass
+
+from twosec.cli.tool import tool
+from twosec.corpora.synthetic_vowels import write_vowels
+from twosec.io.output import OutputDir
+from twosec.settings import Settings, option
+
+
+@dataclass(frozen=True)
+class VoiceSettings(Settings):
+    num_speakers: int = option(6, "speakers", minimum=2)
+    seed: int = option(0, "of their voices")
+
+
+@tool
+def main(corpus_dir: OutputDir, settings: VoiceSettings) -> str:
+    count = write_vowels(corpus_dir.path, settings.num_speakers, settings.seed)
+    return f"{count} synthetic vowels in {corpus_dir.final}"

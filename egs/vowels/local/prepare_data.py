@@ -1,0 +1,29 @@
+#!/usr/bin/env python3
+"""Make a data directory, with the table utt2vowel, from VocalSet, Hillenbrand's corpus or your own folder.
+
+Your own files are SPEAKER/VOWEL.wav; further takes are SPEAKER/VOWEL_2.wav or SPEAKER/VOWEL/ANY.wav.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from twosec.cli.tool import tool
+from twosec.corpora.vowels import read_vowel_corpus
+from twosec.io.output import OutputDir
+from twosec.io.text import write_lines
+from twosec.settings import Settings, option
+
+
+@dataclass(frozen=True)
+class PrepareSettings(Settings):
+    segmentation: str = option(
+        "labels", "labels writes Hillenbrand's steady times as spans", choices=("labels", "automatic")
+    )
+
+
+@tool
+def main(corpus_dir: Path, data_dir: OutputDir, settings: PrepareSettings) -> str:
+    kind, data = read_vowel_corpus(corpus_dir, settings.segmentation == "labels")
+    data.write(data_dir.path)
+    write_lines(data_dir.path / "corpus_kind", [kind])
+    return f"{kind}, {data}, in {data_dir.final}"

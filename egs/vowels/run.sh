@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Who sang or spoke this vowel? MFCC, NRD and both, on a fifth of a second or less.
+#
+# --corpus is VocalSet (sung), Hillenbrand's corpus (spoken), or your own folder of SPEAKER/VOWEL.wav files.
+# The headline leaves one vowel out. The thesis's 10-fold cross-validation over frames is run beside it.
+#
+# Example: ./run.sh --corpus /path/to/VocalSet
+set -ae
+
+target=speaker                                # what to recognise: speaker, or vowel (one speaker is left out)
+segmentation=labels                           # labels (where the corpus has them) or automatic
+excerpts=9                                    # pieces of 200 ms from each file of VocalSet
+mfcc_config=conf/mfcc.conf                    # the cepstra
+nrd_config=conf/nrd.conf                      # the phase features
+frame_length=23.22                            # ms, for all features: the thesis's 1024 samples at 44.1 kHz
+frame_shift=11.61                             # ms
+sample_frequency=0                            # Hz; 0 keeps the corpus's own
+classifier_config=conf/classifiers/lda.conf   # the headline's classifier
+classifiers="lda_light nnge knn"              # others of conf/classifiers, on a corpus of the thesis's size
+large_classifiers="lda_light"                 # others on the whole of VocalSet or Hillenbrand's corpus
+
+. "$(dirname -- "$0")/utils/run_stages.sh"

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+local/prepare_data.py --segmentation "$segmentation" "$corpus_dir" "$data/recordings"

@@ -1,0 +1,12 @@
+# shellcheck shell=bash
+. local/names.sh
+
+for set in "${sets[@]}"; do
+  test_set=$set
+  [[ $target == speaker ]] || test_set+=_${target}_id
+  list_classifiers "$set"
+  names=("$classifier_name" "${others[@]}")
+  steps/evaluate_classifiers.py --test-set "$test_set" --source "$source" --seed "$seed" \
+    --headline "$mfcc_name,$nrd_name,$mfcc_name+$nrd_name" --baselines "$mfcc_name/mfcc13,$mfcc_name+pitch" \
+    "${names[@]/#/"$exp/held_out/$variant/$set/"}" "$exp/results/$variant-$set"
+done

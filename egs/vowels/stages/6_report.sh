@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+local/report.py "$exp"/results/* "$exp/results.csv" "$exp/report.html"

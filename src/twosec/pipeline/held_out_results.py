@@ -1,0 +1,144 @@
+"""From held-out scores to results: score fusion, accuracy, F-measure, and paired gains over a baseline."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from twosec.arrays import Floats, Labels
+from twosec.errors import UserError
+from twosec.evaluation.classification import Confusion
+from twosec.evaluation.cross_validation import fuse_scores
+from twosec.evaluation.intervals import Estimate, p_value, ratio, resampled_mean, speaker_weights
+from twosec.io.results import Result
+from twosec.pipeline.held_out import FRAMES, HeldOut
+from twosec.settings import Settings, option
+
+THESIS_PROTOCOL = "thesis_protocol"
+GAIN = "gain"
+FUSED = " fused"
+
+
+@dataclass(frozen=True)
+class HeldOutReportSettings(Settings):
+    test_set: str = option("all", "what the results call these utterances")
+    source: str = option("", "what the results call the corpus")
+    headline: tuple[str, ...] = option(
+        (), "systems whose figures with the first classifier, and no recording split, are the headline"
+    )
+    baselines: tuple[str, ...] = option(
+        (), "systems to measure gains from, each with its best classifier; a/b is the better of a and b"
+    )
+    seed: int = option(0, "of the speakers drawn for the intervals")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one classifier decided from one system's features."""
+
+    leave_out: str
+    classifier: str
+    system: str
+    truth: Labels
+    decided: Labels
+    speakers: Labels
+
+    @property
+    def protocol(self) -> str:
+        named = {FRAMES: THESIS_PROTOCOL, "utterance": "utterance_folds"}
+        return named.get(self.leave_out, f"leave_one_{self.leave_out}_out")
+
+    @property
+    def confusion(self) -> Confusion:
+        return Confusion.of(self.truth, self.decided)
+
+    def accuracies(self, seed: int) -> tuple[Floats, int]:
+        """Replicates of the accuracy over draws of speakers, and how many speakers there are."""
+        names, numbers = np.unique(self.speakers, return_inverse=True)
+        weights = speaker_weights(len(names), seed)
+        return resampled_mean(self.truth == self.decided, numbers, weights), len(names)
+
+
+def read_outcomes(folders: Sequence[Path]) -> list[Outcome]:
+    """A folder names its classifier. Where a+b stands beside a and b, their scores are also fused."""
+    outcomes = []
+    for folder in folders:
+        if not (paths := sorted(folder.glob("*.npz"))):
+            raise UserError(f"{folder} has no held-out scores; make them with steps/cross_validate.py")
+        for path in paths:
+            held = HeldOut.load(path)
+            scores = dict(zip(held.systems.tolist(), held.scores, strict=True))
+            for system in list(scores):
+                if len(parts := system.split("+")) > 1 and scores.keys() >= set(parts):
+                    scores[system + FUSED] = fuse_scores([scores[part] for part in parts])
+            classes = np.unique(held.truth)
+            outcomes += [
+                Outcome(path.stem, folder.name, system, held.truth, classes[own.argmax(1)], held.speakers)
+                for system, own in scores.items()
+            ]
+    return outcomes
+
+
+def headline_outcomes(outcomes: Sequence[Outcome], settings: HeldOutReportSettings) -> list[Outcome]:
+    return [
+        one
+        for one in outcomes
+        if one.classifier == outcomes[0].classifier
+        and one.leave_out != FRAMES
+        and one.system.removesuffix(FUSED) in settings.headline
+    ]
+
+
+def held_out_results(outcomes: Sequence[Outcome], settings: HeldOutReportSettings) -> list[Result]:
+    rows = [
+        replace(_accuracy(one, settings.seed), experiment="headline")
+        for one in headline_outcomes(outcomes, settings)
+    ]
+    for one in outcomes:
+        accuracy = _accuracy(one, settings.seed)
+        f_measure = one.confusion.f_measure()
+        rows += [accuracy, replace(accuracy, metric="f_measure", value=f_measure, low=np.nan, high=np.nan)]
+    for group in settings.baselines:
+        rows += _gains(outcomes, group.split("/"), settings.seed)
+    return [replace(row, test_set=settings.test_set, source=settings.source) for row in rows]
+
+
+def _accuracy(one: Outcome, seed: int) -> Result:
+    estimate = Estimate.of(*one.accuracies(seed)).percent()
+    about = {"classifier": one.classifier}
+    return Result(one.protocol, one.system, "", "accuracy", *estimate, len(one.truth), parameters=about)
+
+
+def _gains(outcomes: Sequence[Outcome], baselines: Sequence[str], seed: int) -> Iterator[Result]:
+    """The first classifier's systems that add one archive to the first baseline, against the best of them."""
+    if not any(one.system in baselines for one in outcomes):
+        raise UserError(f"--baselines names {'/'.join(baselines)}, which is not among the systems")
+    base = set(baselines[0].split("+"))
+    for one in outcomes:
+        parts = set(one.system.removesuffix(FUSED).split("+"))
+        adds = parts > base and len(parts) == len(base) + 1
+        if not adds or one.classifier != outcomes[0].classifier:
+            continue
+        # Only the very same decisions can be paired.
+        rivals = [
+            rival
+            for rival in outcomes
+            if rival.system in baselines
+            and rival.leave_out == one.leave_out
+            and np.array_equal(rival.truth, one.truth)
+        ]
+        best = max(rivals, key=lambda rival: rival.confusion.accuracy())
+        (ours, speakers), (theirs, _) = one.accuracies(seed), best.accuracies(seed)
+        about = {
+            "classifier": one.classifier,
+            "protocol": one.protocol,
+            "baseline": f"{best.system}, {best.classifier}",
+            "p_value": p_value(ours - theirs, speakers),
+        }
+        gains: dict[str, Floats] = {"accuracy_difference": ours - theirs}
+        if theirs[0] < 1:
+            gains["error_reduction"] = ratio(ours - theirs, 1 - theirs)
+        for metric, replicates in gains.items():
+            estimate = Estimate.of(replicates, speakers).percent()
+            yield Result(GAIN, one.system, "", metric, *estimate, len(one.truth), parameters=about)
