@@ -56,6 +56,7 @@ def test_scores_with_numbers_for_ids(saved, text):
         ("a b 1\n\na c\n", ":3: expected `model test score`, found 'a c'"),
         ("a b 1\na c 2 d\ne 3\n", ":2: expected"),
         ("a b 1\na c nan\n", ":2: .*'nan' is not a finite number"),
+        ("a b 1e308\n", ":1: "),
         ("a b oops\na c 1\n", ":1: .*'oops'"),
         ("a;b;0,5\n", ":1: .*'0,5' is not a finite number"),
         ("a b target\n", ":1: "),
@@ -63,7 +64,7 @@ def test_scores_with_numbers_for_ids(saved, text):
         ("a b 1\n" * 40_000 + "a b x\n", ":40001: "),
         ("a b 1\n".encode("utf-16"), "UTF-8"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_bad_scores_are_named_by_line(saved, text, message):
     with pytest.raises(UserError, match=message):

@@ -39,10 +39,9 @@ class Network:
         try:
             return np.ravel(self._session.run(None, {self._input.name: features[None]})[0])
         except Exception as error:
-            raise UserError(
-                f"{self.path} takes {self._input.shape} and failed on [1, {len(features)}, {features.shape[1]}]; "
-                f"check --features.num-mel-bins: {' '.join(str(error).split())}"
-            ) from None
+            failure = f"{self.path} takes {self._input.shape} and failed on {[1, *features.shape]}"
+            reason = " ".join(str(error).split())
+            raise UserError(f"{failure}; check --features.num-mel-bins: {reason}") from None
 
 
 @functools.cache

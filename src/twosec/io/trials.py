@@ -28,6 +28,7 @@ _TARGET_WORDS = ("target", "tgt", "1", "true")
 _NONTARGET_WORDS = ("nontarget", "non-target", "imp", "0", "false")
 _LABELS = dict.fromkeys(_TARGET_WORDS, 1.0) | dict.fromkeys(_NONTARGET_WORDS, 0.0)
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # U+3000 is the last that is
+_LARGEST_SCORE = 1e100  # past this, sums and moments overflow
 _COLUMN_TITLES = {"score", "llr", "label", "key", "is_target", "targettype"}
 
 
@@ -105,7 +106,7 @@ def read_trials(path: Path) -> TrialTable:
 
 
 def write_scores(path: Path, scores: TrialTable) -> None:
-    write_lines(path, (f"{model} {test} {score:.7g}" for model, test, score in _rows(scores)))
+    write_lines(path, (f"{model} {test} {score:.9g}" for model, test, score in _rows(scores)))
 
 
 def write_trials(path: Path, trials: TrialTable) -> None:
@@ -147,8 +148,8 @@ def _read(path: Path, form: _Format) -> TrialTable:
         model_of = np.fromiter(map(models.__getitem__, block.column(first_id)), np.int32)
         test_of = np.fromiter(map(tests.__getitem__, block.column(first_id + 1)), np.int32)
         values = _parse(block.column(value_column), form)
-        if not np.isfinite(values).all():
-            row = int(np.isfinite(values).argmin())
+        if not (usable := np.abs(values) < _LARGEST_SCORE).all():
+            row = int(usable.argmin())
             found = block.column(value_column)[row][:80]
             raise UserError(
                 f"{path}:{block.lines[row]}: expected `{form.line}`, but {found!r} is not {form.value}"
