@@ -4,4 +4,9 @@
 
 . "$(dirname -- "$0")/path.sh"
 . "$(dirname -- "$0")/cmd.sh"
+
+# For stage scripts: `chosen WORD "$list"` is true if the list, with spaces or commas, has the word.
+chosen() { [[ " ${2//,/ } " == *" $1 "* ]]; }
+export -f chosen
+
 exec python3 -P -m twosec.cli.stages "$0" "$@"

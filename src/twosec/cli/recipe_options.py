@@ -3,7 +3,8 @@
     populations="8 20 40"   # speakers to tell apart
     noise_dir=              # DIR: noise recordings
 
-An option is a path if its name ends in `_config`, or its comment begins with `DIR:` or `FILE:`.
+An option is a path if its name ends in `_config`, or its comment begins with `DIR:` or `FILE:`. If the
+comment ends in `(any of: a b c)`, the value is a list of those words.
 """
 
 import os
@@ -24,6 +25,7 @@ from twosec.settings import Option, find_option
 LAST_STAGE = 6
 
 _DECLARATION = re.compile(r"(?P<name>[a-z][a-z0-9_]*)=.*?\s+# (?P<help>.+)")
+_ANY_OF = re.compile(r"\(any of: (.+)\)$")
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,9 @@ def parse_options(script: RecipeScript, arguments: Sequence[str]) -> dict[str, s
         text = given.get(name, option.text)
         if text and (name.endswith("-config") or option.help.startswith(("DIR:", "FILE:"))):
             text = str(_locate(script, text, typed=name in given))
+        if allowed := _ANY_OF.search(option.help):
+            for word in set(text.replace(",", " ").split()) - set(allowed[1].split()):
+                raise UserError(f"--{name} takes any of {allowed[1]}, not {word!r}")
         values[name.replace("-", "_")] = text
     if not 0 <= int(values["stage"]) <= min(int(values["stop_stage"]), LAST_STAGE):
         raise UserError(f"stages run from 0 to {LAST_STAGE}, and --stage can't be after --stop-stage")

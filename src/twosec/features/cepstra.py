@@ -132,4 +132,4 @@ def _envelopes(
 def _log(values: Floats, gain: float, floor: float) -> Floats:
     """ln max(gain * values, floor), in place."""
     values *= gain
-    return np.log(np.maximum(values, max(floor, SMALLEST), out=values), out=values)
+    return np.log(values.clip(max(floor, SMALLEST), np.inf, out=values), out=values)

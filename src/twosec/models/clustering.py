@@ -94,4 +94,4 @@ def _squared_distances(points: Floats, centres: Floats) -> Iterator[tuple[slice,
         squared = doubled @ block.T
         squared += norms[:, None]
         squared += np.einsum("nd,nd->n", block, block)
-        yield rows, np.maximum(squared, 1e-6, out=squared)
+        yield rows, squared.clip(1e-6, np.inf, out=squared)

@@ -146,6 +146,6 @@ def exponentiate(log_densities: Floats) -> tuple[Floats, Floats]:
     """Turn [components, ...] into densities relative to the best, in place. Returns their sum and log-sum-exp."""
     best = log_densities.max(axis=0)
     log_densities -= best
-    np.exp(np.maximum(log_densities, LOG_DENSITY_FLOOR, out=log_densities), out=log_densities)
+    np.exp(log_densities.clip(LOG_DENSITY_FLOOR, 0, out=log_densities), out=log_densities)
     totals = log_densities.sum(axis=0)
     return totals, best + np.log(totals)

@@ -29,6 +29,7 @@ class Findings:
 
 def gather(folders: Sequence[Path]) -> Findings:
     """Read each folder's results.csv."""
+    folders = [folder for folder in folders if (folder / RESULTS).exists()]  # a failed tool leaves none
     fingerprints: dict[str, str] = {}
     current = [folder for folder in folders if is_current(folder, fingerprints)]
     if not current:

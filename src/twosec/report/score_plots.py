@@ -1,20 +1,13 @@
 """DET curves, score histograms and confusion matrices, each as the text of an SVG file."""
 
-import io
-import math
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
 import numpy as np
 
 from twosec.arrays import Bools, Floats
 from twosec.evaluation.classification import Confusion
 from twosec.evaluation.detection import det_points
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from twosec.report.figures import as_svg, new_panels, plot_style
 
 DET_TICKS = np.array([0.001, 0.01, 0.1, 0.5, 2, 5, 10, 20, 40, 60, 80])  # percent
 MOST_NAMED_CLASSES = 20
@@ -27,8 +20,8 @@ def det_plot(systems: Mapping[str, Floats], is_target: Bools, title: str) -> str
     def deviate(rates: Floats) -> Floats:
         return np.asarray(ndtri(np.clip(rates, 1e-9, 1 - 1e-9)))
 
-    with _style():
-        figure, (axes,) = _panels(1, title, 6.5, 4.8)
+    with plot_style():
+        figure, (axes,) = new_panels(1, title, 6.5, 4.8)
         curves = []
         for number, scores in enumerate(systems.values()):
             p_miss, p_fa = det_points(scores, is_target, most=300)
@@ -47,13 +40,13 @@ def det_plot(systems: Mapping[str, Floats], is_target: Bools, title: str) -> str
         axes.set(xlabel="False alarms, %", ylabel="Misses, %", **limits)
         axes.grid(linewidth=0.3)
         axes.legend(curves, list(systems), loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-        return _svg(figure)
+        return as_svg(figure)
 
 
 def score_plot(systems: Mapping[str, Floats], is_target: Bools, title: str) -> str:
     """A panel a system, with the densities of its target and non-target scores."""
-    with _style():
-        figure, panels = _panels(len(systems), title, 3.4, 2.4)
+    with plot_style():
+        figure, panels = new_panels(len(systems), title, 3.4, 2.4)
         for axes, (system, scores) in zip(panels, systems.items(), strict=True):
             classes = {"non-target": scores[~is_target], "target": scores[is_target]}
             # A few wild scores go in the end bins, so that they don't squeeze the rest into one.
@@ -65,13 +58,13 @@ def score_plot(systems: Mapping[str, Floats], is_target: Bools, title: str) -> s
                 axes.stairs(density, edges, fill=True, alpha=0.6, label=name)
             axes.set(title=system, xlabel="Score", yticks=[])
         figure.legend(handles=panels[0].patches, loc="outside lower center", ncols=2, frameon=False)
-        return _svg(figure)
+        return as_svg(figure)
 
 
 def confusion_plot(systems: Mapping[str, Confusion], title: str) -> str:
     """A panel a system. Shade is the share of a true class's tests; its root, so that rare errors show."""
-    with _style():
-        figure, panels = _panels(len(systems), title, 3.4, 3.4)
+    with plot_style():
+        figure, panels = new_panels(len(systems), title, 3.4, 3.4)
         for axes, (system, confusion) in zip(panels, systems.items(), strict=True):
             shares = confusion.counts / np.maximum(confusion.counts.sum(axis=1, keepdims=True), 1)
             named = list(map(str, confusion.classes)) if len(shares) <= MOST_NAMED_CLASSES else []
@@ -85,31 +78,4 @@ def confusion_plot(systems: Mapping[str, Confusion], title: str) -> str:
             axes.set_xticks(range(len(named)), named, rotation=90, fontsize=7)
             axes.set_yticks(range(len(named)), named, fontsize=7)
             axes.set(title=system, xlabel="Decided", ylabel="True")
-        return _svg(figure)
-
-
-@contextmanager
-def _style() -> Iterator[None]:
-    """Text stays text, with no formulas read into names, and the same plot gives the same file."""
-    from matplotlib import rc_context
-
-    with rc_context(
-        {"svg.fonttype": "none", "svg.hashsalt": "twosec", "text.parse_math": False, "font.size": 9}
-    ):
-        yield
-
-
-def _panels(count: int, title: str, width: float, height: float) -> tuple["Figure", list["Axes"]]:
-    from matplotlib.figure import Figure
-
-    columns = min(count, 3)
-    rows = math.ceil(count / columns)
-    figure = Figure((width * columns, height * rows), layout="constrained")
-    figure.suptitle(title)
-    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
-
-
-def _svg(figure: "Figure") -> str:
-    text = io.StringIO()
-    figure.savefig(text, format="svg", metadata={"Date": None})
-    return text.getvalue()
+        return as_svg(figure)

@@ -1,0 +1,19 @@
+#!/usr/bin/env python3
+"""Make data directories from TIMIT: each speaker's last three sentences test, and the other seven train.
+
+Example: local/prepare_data.py --populations 40 /path/to/TIMIT data/all data/train data/test
+"""
+
+from pathlib import Path
+
+from twosec.cli.tool import tool
+from twosec.corpora.timit_selection import TimitSelection
+from twosec.io.output import OutputDir
+from twosec.pipeline.timit_data import prepare_timit
+
+
+@tool
+def main(
+    corpus: Path, all_dir: OutputDir, train_dir: OutputDir, test_dir: OutputDir, settings: TimitSelection
+) -> str:
+    return prepare_timit(corpus, settings, all_dir, train_dir, test_dir)

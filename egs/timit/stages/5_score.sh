@@ -1,0 +1,19 @@
+# shellcheck shell=bash disable=SC2154
+feats=$exp/feats/$mfcc_name
+system=${gmm_name}_$mfcc_name
+
+score() { # EXPERIMENT [OPTION...] FEATS...
+  steps/score_gmm_sweep.py --nj "$nj" --cmd "$cmd" --populations "$populations" --seed "$seed" \
+    --source "$source" --system "$system" --experiment "$1" \
+    "$exp/$system/$1" "$data/test" "${@:2}" "$exp/results/${system}_$1"
+}
+
+score headline --scores "$exp/$system/scores" "$feats/speech"
+
+if chosen gaussians "$experiments"; then
+  score gaussians "$feats/speech"
+fi
+
+if chosen parts "$experiments"; then
+  score parts --test-vectors 50,100,150,200,250,300 "$feats"/8k/{speech,vowels,voiced,unvoiced}
+fi
