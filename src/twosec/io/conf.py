@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from twosec.errors import UserError
 from twosec.io.text import Line, read_lines, write_lines
@@ -74,6 +74,9 @@ def apply_assignments(settings: S, assignments: Iterable[Assignment]) -> S:
 
 
 def load_settings(cls: type[S], path: Path) -> S:
+    """A class whose options depend on the values of others builds itself, in a `from_assignments` method."""
+    if build := getattr(cls, "from_assignments", None):
+        return cast(S, build(read_conf(path)))
     return apply_assignments(cls(), read_conf(path))
 
 

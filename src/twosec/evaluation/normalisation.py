@@ -1,0 +1,72 @@
+"""Score normalisation: each score is set against those of a cohort of impostors.
+
+Z-norm scores the model against cohort tests, T-norm the test against cohort models, ZT-norm does one
+after the other, and S-norm averages the two. With `top`, only the closest impostors count (adaptive S-norm).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from twosec.arrays import Bools, Floats
+from twosec.settings import Settings, option
+
+# Only a cohort whose scores are all equal comes near this.
+LEAST_DEVIATION = 1e-6
+
+
+@dataclass(frozen=True)
+class NormalisationSettings(Settings):
+    kind: str = option("none", "score normalisation", choices=("none", "z", "t", "zt", "s"))
+    cohort: int = option(200, "most background speakers in the cohort", minimum=3)
+    top: int = option(0, "use only this many of the highest cohort scores; 0 for all", minimum=0)
+    copies: int = option(0, "degraded copies of the cohort's speech to use beside the original", minimum=0)
+
+    @property
+    def needs_tests(self) -> bool:
+        return self.kind in ("z", "zt", "s")
+
+    @property
+    def needs_models(self) -> bool:
+        return self.kind in ("t", "zt", "s")
+
+
+def impostor_moments(scores: Floats, top: int = 0, own: Bools | None = None) -> Floats:
+    """[n, 2]: the mean and deviation of each row of [n, cohort], but for the entries marked as its `own`."""
+    scores = np.where(False if own is None else own, -np.inf, scores.astype(np.float64))
+    if top:
+        scores = np.sort(scores, axis=1)[:, -max(top, 2) :]
+    kept = np.isfinite(scores)
+    scores = np.where(kept, scores, 0)
+    deviations = np.maximum(scores.std(axis=1, where=kept), LEAST_DEVIATION)
+    return np.column_stack([scores.mean(axis=1, where=kept), deviations])
+
+
+def z_norm(scores: Floats, moments: Floats) -> Floats:
+    """[models, tests], given the models' `impostor_moments`."""
+    return (scores - moments[:, :1]) / moments[:, 1:]
+
+
+def t_norm(scores: Floats, cohort_scores: Floats, top: int = 0) -> Floats:
+    """[models, tests], given the cohort models' scores [cohort, tests]."""
+    return z_norm(scores.T, impostor_moments(cohort_scores.T, top)).T
+
+
+def normalise_scores(
+    scores: Floats,
+    moments: Floats,
+    cohort_scores: Floats,
+    cohort_moments: Floats,
+    settings: NormalisationSettings,
+) -> Floats:
+    """Any kind. What a kind doesn't use may be empty."""
+    match settings.kind:
+        case "z":
+            return z_norm(scores, moments)
+        case "t":
+            return t_norm(scores, cohort_scores, settings.top)
+        case "zt":
+            return t_norm(z_norm(scores, moments), z_norm(cohort_scores, cohort_moments), settings.top)
+        case "s":
+            return (z_norm(scores, moments) + t_norm(scores, cohort_scores, settings.top)) / 2
+    return scores

@@ -1,0 +1,49 @@
+"""What every back end does: train on background, enrol, and score a block of tests against a block of models.
+
+To add one, write a module beside this one with a frozen dataclass derived from Backend, and a conf.
+Its fields are saved with the system, so they are arrays, numbers, or dataclasses of those.
+"""
+
+import typing
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from twosec.arrays import Floats
+from twosec.models import backends
+from twosec.models.background import Background
+from twosec.models.registry import chosen_class
+from twosec.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Backend(ABC):
+    settings: Settings
+    """A subclass narrows this type, and those fields become the conf's `--model.` options."""
+
+    @classmethod
+    @abstractmethod
+    def train(cls, settings: Any, background: Background) -> Self: ...
+
+    @abstractmethod
+    def enroll(self, sessions: Sequence[Floats]) -> Floats:
+        """One speaker's recordings, each [frames, dim], to a model: a vector of a fixed size."""
+
+    def prepare(self, tests: Sequence[Floats]) -> Iterable[Floats]:
+        """The work on tests that no model affects: a matrix for each."""
+        return tests
+
+    @abstractmethod
+    def score(self, models: Floats, tests: Sequence[Floats]) -> Floats:
+        """[models, size] and prepared tests to [models, tests]. A score depends on its own pair alone."""
+
+    @classmethod
+    def default_settings(cls) -> Settings:
+        settings: Settings = typing.get_type_hints(cls)["settings"]()
+        return settings
+
+
+def find_backend(name: str) -> type[Backend]:
+    backend: type[Backend] = chosen_class(backends, Backend, "backend", name)
+    return backend

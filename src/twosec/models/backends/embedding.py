@@ -1,0 +1,28 @@
+"""For front ends that give one vector a recording: a pretrained network, or vectors made elsewhere."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from twosec.arrays import Floats
+from twosec.models.backends.base import Backend
+from twosec.models.background import Background
+from twosec.models.vector_scoring import VectorScorer, VectorSettings
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding(Backend):
+    settings: VectorSettings
+    scorer: VectorScorer
+
+    @classmethod
+    def train(cls, settings: VectorSettings, background: Background) -> Self:
+        return cls(settings, VectorScorer.train(settings, background))
+
+    def enroll(self, sessions: Sequence[Floats]) -> Floats:
+        return self.scorer.enroll(np.vstack(sessions))
+
+    def score(self, models: Floats, tests: Sequence[Floats]) -> Floats:
+        return self.scorer.score(models, np.stack([vectors.mean(axis=0) for vectors in tests]))

@@ -1,0 +1,51 @@
+"""I-vectors: an utterance's factors in the total variability space, compared by cosine or PLDA."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from twosec.arrays import Floats
+from twosec.models.backends.base import Backend
+from twosec.models.background import Background
+from twosec.models.gmm import Gmm
+from twosec.models.subspace import Subspace, each_session, train_subspace
+from twosec.models.ubm import UbmSettings, statistics, train_ubm
+from twosec.models.vector_scoring import VectorScorer, VectorSettings
+from twosec.settings import option
+
+
+@dataclass(frozen=True)
+class IvectorSettings(VectorSettings):
+    ubm: UbmSettings = field(default_factory=UbmSettings)
+    ivector_dim: int = option(100, "rank of the total variability space", minimum=1, maximum=2000)
+    num_iters: int = option(2, "EM passes for that space, from its principal components", minimum=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Ivector(Backend):
+    settings: IvectorSettings
+    ubm: Gmm
+    space: Subspace
+    scorer: VectorScorer
+
+    @classmethod
+    def train(cls, settings: IvectorSettings, background: Background) -> Self:
+        ubm = train_ubm(background, settings.ubm)
+        stats = background.convert(statistics, ubm=ubm)
+        space = train_subspace(stats, ubm.weights, each_session, settings.ivector_dim, settings.num_iters)
+        return cls(settings, ubm, space, VectorScorer.train(settings, stats.convert(_ivectors, space=space)))
+
+    def enroll(self, sessions: Sequence[Floats]) -> Floats:
+        return self.scorer.enroll(np.vstack(self.prepare(sessions)))
+
+    def prepare(self, tests: Sequence[Floats]) -> list[Floats]:
+        return _ivectors(statistics(tests, self.ubm), self.space)
+
+    def score(self, models: Floats, tests: Sequence[Floats]) -> Floats:
+        return self.scorer.score(models, np.vstack(tests))
+
+
+def _ivectors(stats: Sequence[Floats] | Floats, space: Subspace) -> list[Floats]:
+    return list(space.factors(np.asarray(stats))[:, None])

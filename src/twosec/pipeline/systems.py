@@ -1,0 +1,151 @@
+"""Enrolling and scoring data directories with a trained system, over jobs."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from twosec.arrays import Floats, Ints, blocks
+from twosec.errors import UnusableAudio, UserError, suggestion
+from twosec.io.archive import Archive
+from twosec.io.datadir import DataDir
+from twosec.io.output import OutputDir, OutputFile
+from twosec.io.tables import write_skipped
+from twosec.io.trials import TrialTable, read_trials, write_scores
+from twosec.io.utterance import Utterance
+from twosec.io.utterance_audio import check_recordings, skipping
+from twosec.jobs.pool import JOB_FOLDER, Jobs
+from twosec.models.background import batches
+from twosec.pipeline.features import ArchivePart, publish_archive, skipped_remark, write_part
+from twosec.progress import progress
+from twosec.system.conditioning import load_speech
+from twosec.system.part import MODELS_PER_BLOCK, TESTS_PER_BLOCK
+from twosec.system.recogniser import Features, System
+
+MADE_BY = "system.sha256"
+MODELS_IN_MEMORY = 2048
+
+
+def enroll_speakers(system_file: Path, data: DataDir, out: OutputDir, jobs: Jobs) -> str:
+    """Write an archive with a row for each speaker, and return the summary line."""
+    check_recordings(data.utterances)
+    system = System.load(system_file)
+    parts = jobs.map(_enroll_part, data.split(jobs.count), "enroll", system=system, folder=JOB_FOLDER)
+    publish_archive(parts, out)
+    (out.path / MADE_BY).write_text(_sha256(system_file))
+    skipped = {key: reason for part in parts for key, reason in part.skipped.items()}
+    return f"{sum(len(part.rows) for part in parts)} speakers in {out.final}" + skipped_remark(skipped, out)
+
+
+def score_tests(
+    system_file: Path,
+    models_dir: Path,
+    data: DataDir,
+    trials: Path | None,
+    scores: OutputFile,
+    notes: OutputDir,
+    jobs: Jobs,
+) -> str:
+    """Score the `trials`, or else every test against every model, and return the summary line."""
+    if not (models_dir / MADE_BY).exists() or (models_dir / MADE_BY).read_text() != _sha256(system_file):
+        raise UserError(f"the models in {models_dir} were not made by {system_file}; run steps/enroll.py")
+    wanted = _models_by_test(trials, Archive(models_dir), data) if trials else None
+    tests = [one for one in data.utterances if wanted is None or one.id in wanted]
+    check_recordings(tests)
+    parts = [(own, wanted and {one.id: wanted[one.id].tolist() for one in own}) for own in jobs.split(tests)]
+    system = System.load(system_file)
+    results = jobs.map(_score_part, parts, "score", system=system, models_dir=models_dir, folder=JOB_FOLDER)
+    skipped = {key: reason for _, _, own in results for key, reason in own.items()}
+    if not (count := sum(count for _, count, _ in results)):
+        reasons = "".join(f"\n  {key}: {reason}" for key, reason in list(skipped.items())[:5])
+        raise UserError(f"no test can be scored{reasons}")
+    with scores.path.open("wb") as joined:
+        for path, _, _ in results:
+            with path.open("rb") as part:
+                shutil.copyfileobj(part, joined)
+    write_skipped(notes.path, skipped)
+    return f"{count} scores in {scores.final}" + skipped_remark(skipped, notes)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest() + "\n"
+
+
+def _enroll_part(data: DataDir, system: System, folder: Path) -> ArchivePart:
+    skipped: dict[str, str] = {}
+
+    def raw_models() -> Iterator[tuple[str, list[Floats]]]:
+        for speaker, utterances in progress(data.by_speaker().items(), "enrolment"):
+            sessions = []
+            for utterance, speech in load_speech(utterances, system.settings.shared, skipped):
+                with skipping(utterance, skipped):
+                    sessions += system.enrolment_features(speech)
+            try:
+                if not sessions:
+                    raise UnusableAudio("none of its utterances can be used")
+                yield speaker, system.raw_model(sessions)
+            except UnusableAudio as error:
+                skipped.setdefault(speaker, f"this speaker is not enrolled: {error}")
+
+    def models() -> Iterator[tuple[str, Floats]]:
+        for block in batches(raw_models(), MODELS_PER_BLOCK):
+            speakers, raw = zip(*block, strict=True)
+            yield from zip(speakers, system.with_moments(raw)[:, None], strict=True)
+
+    return write_part(folder, models(), skipped)
+
+
+def _models_by_test(path: Path, models: Archive, data: DataDir) -> dict[str, Ints]:
+    """For each test in the trial list, the places of its models in the archive."""
+    trials, places = read_trials(path), {name: place for place, name in enumerate(models)}
+    assert trials.lines is not None, "a table from a file has them"
+    for names, of_trial, known, what in (
+        (trials.models, trials.model_of, {*places, *models.skipped}, "an enrolled speaker"),
+        (trials.tests, trials.test_of, {one.id for one in data.utterances}, "a test utterance"),
+    ):
+        for number, name in enumerate(names):
+            if name not in known:
+                line = trials.lines[np.argmax(of_trial == number)]
+                raise UserError(f"{path}:{line}: {name} is not {what}" + suggestion(name, known))
+    place_of = np.array([places.get(name, -1) for name in trials.models])[trials.model_of]
+    order = np.lexsort((place_of, trials.test_of))
+    groups = np.split(place_of[order], np.cumsum(np.bincount(trials.test_of))[:-1])
+    return {test: own[own >= 0] for test, own in zip(trials.tests, groups, strict=True)}
+
+
+def _score_part(
+    part: tuple[Sequence[Utterance], dict[str, list[int]] | None],
+    system: System,
+    models_dir: Path,
+    folder: Path,
+) -> tuple[Path, int, dict[str, str]]:
+    (utterances, wanted), archive = part, Archive(models_dir)
+    names, count = list(archive), 0
+    skipped: dict[str, str] = {}
+
+    def tests() -> Iterator[tuple[str, Features]]:
+        for utterance, speech in load_speech(progress(utterances, "scores"), system.settings.shared, skipped):
+            with skipping(utterance, skipped):
+                yield utterance.id, system.features(speech)
+
+    with (path := folder / "scores").open("wb") as file:
+        for block in batches(tests(), TESTS_PER_BLOCK):
+            ids, features = zip(*block, strict=True)
+            lists = [wanted[key] if wanted else range(len(names)) for key in ids]
+            model_of, test_of = (
+                np.concatenate(lists).astype(int),
+                np.repeat(range(len(ids)), [*map(len, lists)]),
+            )
+            needed, row_of = np.unique(model_of, return_inverse=True)
+            scores = np.empty((len(needed), len(ids)))
+            for rows in blocks(len(needed), MODELS_IN_MEMORY):
+                scores[rows] = system.score_features(
+                    np.vstack([archive[names[n]] for n in needed[rows]]), features
+                )
+            write_scores(folder / "block", TrialTable(names, ids, model_of, test_of, scores[row_of, test_of]))
+            file.write((folder / "block").read_bytes())
+            count += len(model_of)
+    return path, count, skipped

@@ -1,0 +1,91 @@
+"""What is done to audio before any front end: one rate, one level, short pauses, and cuts and copies."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from twosec.arrays import Floats
+from twosec.errors import UnusableAudio
+from twosec.features.degradation import degrade
+from twosec.features.framing import resample
+from twosec.features.segmentation import SegmentSettings, find_spans
+from twosec.io.utterance import Utterance
+from twosec.io.utterance_audio import load_utterances
+from twosec.seeds import rng_for
+from twosec.system.design import SharedSettings
+from twosec.system.front_ends.base import Speech
+
+Sound = tuple[Floats, int] | Speech
+"""Mono samples and their rate."""
+
+LEVEL = 0.05
+LEAST_SECONDS = 0.1
+
+
+def load_speech(
+    utterances: Iterable[Utterance], shared: SharedSettings, skipped: dict[str, str]
+) -> Iterator[tuple[Utterance, Speech]]:
+    """Each usable utterance, cut to its spans if it has any, and conditioned."""
+    for utterance, (samples, rate) in load_utterances(utterances, skipped):
+        if utterance.spans is not None:
+            samples = _within(samples, rate, np.reshape(utterance.spans, (-1, 2)))
+        try:
+            speech = condition(Speech(samples, rate, utterance.id), shared)
+        except UnusableAudio as error:
+            skipped[utterance.id] = str(error)
+        else:
+            yield utterance, speech
+
+
+def condition(sound: Sound, shared: SharedSettings) -> Speech:
+    speech = Speech(*sound)
+    if speech.rate < shared.sample_frequency:
+        raise UnusableAudio(
+            f"it is sampled at {speech.rate} Hz, and the system needs {shared.sample_frequency} Hz; "
+            f"train one with --sample-frequency={speech.rate}"
+        )
+    if speech.seconds < LEAST_SECONDS:
+        raise UnusableAudio(f"{1000 * speech.seconds:.0f} ms is too short to tell a speaker")
+    rate = shared.sample_frequency
+    samples = resample(levelled(np.asarray(speech.samples, np.float32)), speech.rate, rate)
+    if shared.max_pause and len(spans := find_spans(samples, rate, SegmentSettings())):
+        samples = _within(samples, rate, spans + np.array([-0.5, 0.5]) * shared.max_pause)
+    return Speech(levelled(samples), rate, speech.id)
+
+
+def levelled(samples: Floats) -> Floats:
+    """At a fixed power, so that no score depends on a recording's gain."""
+    centred = samples - samples.mean()
+    deviation = float(centred.std())
+    if not np.isfinite(deviation):
+        raise UnusableAudio("its audio holds NaN or infinite values")
+    if not deviation:
+        raise UnusableAudio("its audio is digital silence")
+    centred *= LEVEL / deviation
+    return np.asarray(centred)
+
+
+def cut(speech: Speech, seconds: float) -> list[Speech]:
+    """Even, levelled pieces of about this length, less those of digital silence. 0 leaves it whole."""
+    if not seconds:
+        return [speech]
+    pieces = np.array_split(speech.samples, max(round(speech.seconds / seconds), 1))
+    return [Speech(levelled(piece), speech.rate) for piece in pieces if piece.min() < piece.max()]
+
+
+def degraded(speech: Speech, shared: SharedSettings, *names: object, voices: Sequence[Floats] = ()) -> Speech:
+    """The copy that belongs to these names. With no voices to make it of, there is no babble."""
+    settings = shared.augment
+    if not voices and "babble" in settings.noise:
+        settings = replace(settings, noise=tuple(kind for kind in settings.noise if kind != "babble"))
+    samples = degrade(speech.samples, speech.rate, settings, rng_for(shared.seed, *names), voices)
+    return Speech(levelled(samples), speech.rate)
+
+
+def _within(samples: Floats, rate: int, spans: Floats) -> Floats:
+    """The samples inside any of [n, 2] seconds, which may overlap each other and the ends."""
+    kept = np.zeros(len(samples), bool)
+    for first, end in np.maximum(np.round(spans * rate), 0).astype(np.int64):
+        kept[first:end] = True
+    return samples[kept]

@@ -1,0 +1,13 @@
+"""Mel, linear or LPC cepstra."""
+
+from dataclasses import dataclass
+
+from twosec.arrays import Floats
+from twosec.features.cepstra import CepstraSettings, compute_cepstra
+from twosec.system.front_ends.base import FrontEnd, Speech
+
+
+@dataclass(frozen=True)
+class Cepstra(CepstraSettings, FrontEnd):
+    def compute(self, speech: Speech) -> Floats:
+        return compute_cepstra(speech.samples, speech.rate, self)

@@ -1,0 +1,58 @@
+"""Trained dataclasses as named arrays, and back. Types come from the code, never from the file."""
+
+import dataclasses
+import typing
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from twosec.settings import Settings
+
+Arrays = dict[str, NDArray[Any]]
+
+# Smaller arrays, such as a mixture's variances, are the ones that need their precision, and cost little.
+LEAST_ROUNDED_SIZE = 30_000
+_STEP = ".step"
+
+
+def flatten(item: Any, prefix: str) -> Arrays:
+    """Settings are left out, as the conf holds them."""
+    if item is None or isinstance(item, Settings):
+        return {}
+    if not dataclasses.is_dataclass(item):
+        return {prefix: np.asarray(item)}
+    inner = (
+        flatten(getattr(item, field.name), f"{prefix}.{field.name}") for field in dataclasses.fields(item)
+    )
+    return {name: array for arrays in inner for name, array in arrays.items()}
+
+
+def rebuild(kind: Any, arrays: Mapping[str, NDArray[Any]], prefix: str, **given: Any) -> Any:
+    """The reverse of `flatten`. Fields that are `given` are not looked for."""
+    if type(None) in typing.get_args(kind):
+        present = any(name.startswith(f"{prefix}.") for name in arrays)
+        return rebuild(typing.get_args(kind)[0], arrays, prefix) if present else None
+    if not (isinstance(kind, type) and dataclasses.is_dataclass(kind)):
+        return kind(arrays[prefix]) if kind in (int, float) else arrays[prefix]
+    kinds = typing.get_type_hints(kind)
+    wanted = (field.name for field in dataclasses.fields(kind) if field.name not in given)
+    return kind(**given, **{name: rebuild(kinds[name], arrays, f"{prefix}.{name}") for name in wanted})
+
+
+def to_int8(arrays: Arrays) -> Arrays:
+    """Each large array as bytes, with a step for each row along its last axis."""
+    rounded = dict(arrays)
+    for name, array in arrays.items():
+        if array.size >= LEAST_ROUNDED_SIZE and array.ndim > 1:
+            steps = np.maximum(np.abs(array).max(axis=-1, keepdims=True) / 127, 1e-30).astype(np.float32)
+            rounded |= {name: np.rint(array / steps).astype(np.int8), name + _STEP: steps}
+    return rounded
+
+
+def from_int8(arrays: Arrays) -> Arrays:
+    return {
+        name: array * arrays[name + _STEP] if name + _STEP in arrays else array
+        for name, array in arrays.items()
+    }
