@@ -102,7 +102,7 @@ def test_the_source_steps_hardly_depend_on_the_vowel():
     ah, ee = (
         compute_nrd(vowel(110, formants), RATE, NrdSettings()) for formants in [(700, 1200), (300, 2300)]
     )
-    whole, source = abs(ah - ee).mean(axis=0).reshape(5, -1)[:4, :6].reshape(2, -1).mean(axis=1)
+    whole, source = abs(ah - ee).mean(axis=0).reshape(7, -1)[:4, :6].reshape(2, -1).mean(axis=1)
     assert source < whole / 3
 
 

@@ -35,7 +35,9 @@ class NrdSettings(PitchFeatureSettings):
     min_window: float = option(0.0, "least length of the window, ms", minimum=0, maximum=200)
     normalise_polarity: bool = option(True, "turn an upside-down utterance over")
     num_harmonics: int = option(40, "harmonics that bands and polarity draw on", minimum=4, maximum=200)
-    num_bands: int = option(12, "bands: how many; each gives five features", minimum=1, maximum=100)
+    num_bands: int = option(
+        12, "bands: how many; each gives 7 features, or 5 without the fundamental", minimum=1, maximum=100
+    )
     use_fundamental: bool = option(True, "bands: if false, harmonics below --low-freq need not be there")
     low_freq: float = option(0.0, "bands: where they begin, Hz", minimum=0)
     high_freq: float = option(0.0, "harmonics above this are left out, Hz; 0 for no limit", minimum=0)
@@ -58,8 +60,9 @@ class NrdSettings(PitchFeatureSettings):
 
     @property
     def dimension(self) -> int:
-        each = {"cycles": 1, "circle": 2, "harmonics": 3}
-        return 5 * self.num_bands if self.form == "bands" else each[self.form] * len(self.harmonics)
+        if self.form == "bands":
+            return (7 if self.use_fundamental else 5) * self.num_bands
+        return {"cycles": 1, "circle": 2, "harmonics": 3}[self.form] * len(self.harmonics)
 
 
 def compute_nrd(samples: Floats, rate: int, settings: NrdSettings, spans: Floats | None = None) -> Floats:
@@ -112,7 +115,11 @@ def _pool(
 ) -> Floats:
     if not settings.use_fundamental:
         steps = steps.without_fundamental(harmonics.hertz[:, :-1] >= settings.low_freq)
-    return band_features(steps, f0, follows, settings.num_bands, settings.low_freq, top).reshape(len(f0), -1)
+    bands = band_features(steps, f0, follows, settings.num_bands, settings.low_freq, top)
+    if not settings.use_fundamental:
+        return bands.reshape(len(f0), -1)
+    centred = (bands[:, 2] + 1j * bands[:, 3]) * steps.centring()
+    return np.hstack([bands.reshape(len(f0), -1), centred.real, centred.imag])
 
 
 def _each_harmonic(harmonics: Harmonics, settings: NrdSettings) -> Floats:

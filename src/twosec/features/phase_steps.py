@@ -34,10 +34,13 @@ class PhaseSteps:
         """Above zero if the pulses that excite the vocal tract point as in a falling sawtooth."""
         return float(self.source.real[:, 1:].sum())
 
+    def centring(self) -> Complexes:
+        """[frames, 1]: the turn that measures steps from their own mean, and not from the fundamental."""
+        return _direction(self.source.sum(axis=1, keepdims=True)).conj()
+
     def without_fundamental(self, usable: Bools) -> "PhaseSteps":
-        """The `usable` steps, measured from their own mean direction. Polarity cancels too."""
-        mean = (self.source * usable).sum(axis=1, keepdims=True)
-        turn = usable * _direction(mean).conj()
+        """The `usable` steps, centred. Polarity cancels too."""
+        turn = usable * PhaseSteps(self.whole, self.source * usable).centring()
         return PhaseSteps(self.whole * turn, self.source * turn)
 
 
