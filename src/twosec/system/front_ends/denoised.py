@@ -1,0 +1,13 @@
+"""Cepstra after noise subtraction and masking."""
+
+from dataclasses import dataclass
+
+from twosec.arrays import Floats
+from twosec.features.denoising import DenoisedSettings, compute_denoised_cepstra
+from twosec.system.front_ends.base import FrontEnd, Speech
+
+
+@dataclass(frozen=True)
+class Denoised(DenoisedSettings, FrontEnd):
+    def compute(self, speech: Speech) -> Floats:
+        return compute_denoised_cepstra(speech.samples, speech.rate, self)
