@@ -106,7 +106,9 @@ def draw_noise(
             return noise.stable_noise(length, _draw(settings.alpha, rng), rng)
         case "babble":
             if not voices:
-                raise UserError("--noise=babble needs other speakers' recordings, and has none")
+                raise UserError(
+                    "babble is made of other speakers' voices, and there are none; give more speakers, or use another --noise"
+                )
             return noise.babble_noise(length, voices, settings.talkers, rng)
         case _:
             if not recordings:

@@ -18,16 +18,15 @@ LEAST_GAIN = 0.05
 
 @dataclass(frozen=True)
 class DenoisedSettings(CepstraSettings):
+    use_energy: bool = option(False, "c0 stands for it", choices=(False,))
+    cepstral_lifter: float = option(0.0, "there is none", choices=(0.0,))
     subtraction: float = option(1.3, "multiple of the noise estimate to subtract; 0 for none", minimum=0)
     floor_db: float = option(-20.0, "masking floor, relative to the mean band power", minimum=-100, maximum=0)
 
     def check(self) -> None:
         super().check()
-        if self.envelope == "lpc" or not self.num_ceps or self.use_energy or self.cepstral_lifter:
-            raise UserError(
-                "denoised cepstra need mel or linear bands, --num-ceps above 0, --use-energy=false "
-                "and --cepstral-lifter=0"
-            )
+        if self.envelope == "lpc" or not self.num_ceps:
+            raise UserError("denoised cepstra need --envelope=mel or linear, and --num-ceps above 0")
 
     @cached_property
     def log_bands(self) -> CepstraSettings:

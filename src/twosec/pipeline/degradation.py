@@ -1,0 +1,169 @@
+"""Degrading a data directory, with noise from files, from its other speakers, or generated."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+import soundfile
+
+from twosec.arrays import Floats
+from twosec.errors import UnusableAudio, UserError
+from twosec.features.channels import TELEPHONE_RATE, limit
+from twosec.features.degradation import DegradationSettings, degrade, draw_noise
+from twosec.features.framing import resample
+from twosec.io.audio import Audio, audio_files, read_audio, write_audio
+from twosec.io.conf import write_conf
+from twosec.io.datadir import DataDir, table_key
+from twosec.io.output import OutputDir
+from twosec.io.tables import speaker_id, write_skipped
+from twosec.io.utterance import Utterance, file_source
+from twosec.io.utterance_audio import check_recordings, has_signal, load_utterances, skipping
+from twosec.jobs.pool import JOB_FOLDER, Jobs
+from twosec.pipeline.features import skipped_remark
+from twosec.progress import progress
+from twosec.seeds import rng_for
+
+SETTINGS_FILE = "degradation.conf"
+BABBLE_VOICES = 24
+BABBLE_SECONDS = 15
+
+# Rounding to 16 bits would itself be noise beside fainter noise than this.
+GREATEST_16_BIT_SNR = 30
+
+# What these tables say of the audio is no longer true of its copy.
+_STALE_TABLES = ("feats.scp", "vad.scp", "cmvn.scp", "utt2dur", "utt2num_frames")
+
+
+def degrade_data(
+    data: DataDir,
+    settings: DegradationSettings,
+    noise_files: Sequence[Path],
+    rate: int,
+    seed: int,
+    out: OutputDir,
+    jobs: Jobs,
+) -> str:
+    """Write a data directory with the same ids and a WAV file for each. A `rate` of 0 keeps each one's own."""
+    if ("recorded" in settings.noise) != bool(noise_files):
+        raise UserError("--noise-dir and --noise=recorded go together; add the one that is missing")
+    if rate and rate < TELEPHONE_RATE:
+        raise UserError(f"--sample-frequency is 0, or at least {TELEPHONE_RATE}")
+    check_recordings(data.utterances)
+    parts = jobs.map(
+        _degrade_part,
+        jobs.split(data.utterances),
+        "degrade",
+        settings=settings,
+        noises=[read_noise(path) for path in noise_files],
+        voices=choose_voices(data, seed) if "babble" in settings.noise else {},
+        new_rate=rate,
+        seed=seed,
+        folder=JOB_FOLDER,
+    )
+    skipped = {key: reason for _, own in parts for key, reason in own.items()}
+    (out.path / "wav").mkdir()
+    utterances = []
+    for utterance, path in (pair for written, _ in parts for pair in written):
+        path.replace(out.path / "wav" / path.name)
+        source = file_source(out.final / "wav" / path.name)
+        utterances.append(Utterance(utterance.id, utterance.speaker, source, spans=utterance.spans))
+    if not utterances:
+        raise UserError("no utterance can be used; first, {}: {}".format(*min(skipped.items())))
+    tables = {
+        name: table
+        for name, table in data.tables.items()
+        if name not in _STALE_TABLES and table_key(name) != "reco"
+    }
+    (degraded := DataDir(utterances, data.genders, tables)).write(out.path)
+    write_conf(out.path / SETTINGS_FILE, settings)
+    write_skipped(out.path, skipped)
+    return f"{degraded} in {out.final}" + skipped_remark(skipped, out)
+
+
+def noise_files_in(path: Path) -> list[Path]:
+    """A folder's audio files, or the one file."""
+    files = audio_files(path) if path.is_dir() else [path]
+    if not files:
+        raise UserError(f"{path} holds no audio files; give a folder of noise recordings")
+    return files
+
+
+def read_noise(path: Path) -> Audio:
+    """Its first channel."""
+    try:
+        audio = read_audio(path, channel=0)
+        if not has_signal(audio):
+            raise UnusableAudio("it is digital silence")
+    except UnusableAudio as error:
+        raise UserError(f"{path} can't serve as noise: {error}; remove it") from None
+    return audio
+
+
+def choose_voices(data: DataDir, seed: int) -> dict[str, Audio]:
+    """Some speech of each of a few speakers, to make babble of."""
+    firsts = [own[0] for own in data.by_speaker().values()]
+    chosen = (firsts[place] for place in rng_for(seed, "babble").permutation(len(firsts))[:BABBLE_VOICES])
+    return {
+        one.speaker: Audio(samples[: BABBLE_SECONDS * rate], rate)
+        for one, (samples, rate) in load_utterances(chosen, {})
+    }
+
+
+def write_noise(
+    path: Path,
+    settings: DegradationSettings,
+    seconds: float,
+    rate: int,
+    seed: int,
+    voices: Mapping[str, Audio],
+) -> None:
+    """Generated noise alone, as loud as it can be without clipping."""
+    if path.suffix.lower() != ".wav":
+        raise UserError(f"noise is written as WAV; end the name {path.name} in .wav")
+    talkers = [resample(*audio, rate) for audio in voices.values()]
+    noise = draw_noise(round(seconds * rate), rate, settings, rng_for(seed, "noise"), talkers)
+    _write_wav(path, limit(noise / abs(noise).max()), rate, settings)
+
+
+def _write_wav(path: Path, samples: Floats, rate: int, settings: DegradationSettings) -> None:
+    """In 16 bits, which Kaldi reads, unless stable noise's peaks or a high SNR need the range of floats."""
+    if settings.noise and ("stable" in settings.noise or settings.snr[-1] > GREATEST_16_BIT_SNR):
+        soundfile.write(path, samples, rate, "FLOAT")
+    else:
+        write_audio(path, samples, rate)
+
+
+def _degrade_part(
+    utterances: Sequence[Utterance],
+    settings: DegradationSettings,
+    noises: Sequence[Audio],
+    voices: Mapping[str, Audio],
+    new_rate: int,
+    seed: int,
+    folder: Path,
+) -> tuple[list[tuple[Utterance, Path]], dict[str, str]]:
+    @cache
+    def at_rate(rate: int) -> tuple[list[Floats], dict[str, Floats]]:
+        talkers = {speaker: resample(*audio, rate) for speaker, audio in voices.items()}
+        return [resample(*audio, rate) for audio in noises], talkers
+
+    written = []
+    skipped: dict[str, str] = {}
+    for utterance, (samples, own_rate) in load_utterances(progress(utterances, "degrade"), skipped):
+        with skipping(utterance, skipped):
+            samples = resample(samples, own_rate, rate := new_rate or own_rate)
+            recordings, talkers = at_rate(rate)
+            others = [voice for speaker, voice in talkers.items() if speaker != utterance.speaker]
+            copy = degrade(
+                samples, rate, settings, rng_for(seed, "degrade", utterance.id), others, recordings
+            )
+            path = folder / ("-".join(map(speaker_id, utterance.id.split("-"))) + ".wav")
+            _write_wav(path, copy, rate, settings)
+            written.append((_stretched(utterance, len(copy) / len(samples)), path))
+    return written, skipped
+
+
+def _stretched(utterance: Utterance, factor: float) -> Utterance:
+    """Its spans follow a change of speed."""
+    spans = utterance.spans and tuple((start * factor, end * factor) for start, end in utterance.spans)
+    return Utterance(utterance.id, utterance.speaker, utterance.source, spans=spans)
