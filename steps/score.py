@@ -12,12 +12,12 @@ from twosec.cli.tool import tool
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputDir, OutputFile
 from twosec.jobs.pool import Jobs
-from twosec.pipeline.systems import score_tests
+from twosec.pipeline.systems import TRIALS, score_tests
 
 
 @tool
 def main(
     system_file: Path, models_dir: Path, data_dir: Path, log_dir: OutputDir, scores: OutputFile, jobs: Jobs
 ) -> str:
-    trials = data_dir / "trials" if (data_dir / "trials").exists() else None
+    trials = data_dir / TRIALS if (data_dir / TRIALS).exists() else None
     return score_tests(system_file, models_dir, read_data_dir(data_dir), trials, scores, log_dir, jobs)

@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 
 from twosec.arrays import Floats
-from twosec.errors import UserError
 from twosec.models.background import Background
 from twosec.models.plda import Plda, diagonalise, gather_scatter, train_plda, whitener
 from twosec.settings import Settings, option
@@ -15,7 +14,7 @@ from twosec.settings import Settings, option
 
 @dataclass(frozen=True)
 class VectorSettings(Settings):
-    lda_dim: int = option(0, "dimensions kept by LDA; 0 for no LDA", minimum=0)
+    lda_dim: int = option(0, "most dimensions kept by LDA; 0 for no LDA", minimum=0)
     wccn: bool = option(False, "whiten the covariance within speakers")
     scoring: str = option("cosine", "how vectors are compared", choices=("cosine", "plda"))
     plda_iters: int = option(10, "EM passes of PLDA", minimum=0)
@@ -33,13 +32,10 @@ class VectorScorer:
         dim = vectors.sample_sessions(1, "shape")[0].matrix.shape[1]
         scatter = vectors.total(gather_scatter, dim=dim)
         projection: Floats = np.eye(dim)
-        if settings.lda_dim > min(dim, len(scatter.counts) - 1):
-            raise UserError(
-                f"--lda-dim={settings.lda_dim} is more than {len(scatter.counts)} speakers with vectors of "
-                f"{dim} values can give; lower it"
-            )
         if settings.lda_dim:
-            projection = diagonalise(*scatter.covariances())[0][:, : settings.lda_dim]
+            projection = diagonalise(*scatter.covariances())[0][
+                :, : min(settings.lda_dim, len(scatter.counts) - 1)
+            ]
             projection /= np.linalg.norm(projection, axis=0)  # whitening is left to WCCN
         if settings.wccn:
             projection = projection @ whitener(projection.T @ scatter.covariances()[1] @ projection)

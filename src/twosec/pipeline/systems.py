@@ -1,8 +1,7 @@
 """Enrolling and scoring data directories with a trained system, over jobs."""
 
-import hashlib
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ from twosec.arrays import Floats, Ints, blocks
 from twosec.errors import UnusableAudio, UserError, suggestion
 from twosec.io.archive import Archive
 from twosec.io.datadir import DataDir
+from twosec.io.fingerprint import file_sha256
 from twosec.io.output import OutputDir, OutputFile
 from twosec.io.tables import write_skipped
 from twosec.io.trials import TrialTable, read_trials, write_scores
@@ -24,6 +24,7 @@ from twosec.system.conditioning import load_speech
 from twosec.system.part import MODELS_PER_BLOCK, TESTS_PER_BLOCK
 from twosec.system.recogniser import Features, System
 
+TRIALS = "trials"
 MADE_BY = "system.sha256"
 MODELS_IN_MEMORY = 2048
 
@@ -34,7 +35,7 @@ def enroll_speakers(system_file: Path, data: DataDir, out: OutputDir, jobs: Jobs
     system = System.load(system_file)
     parts = jobs.map(_enroll_part, data.split(jobs.count), "enroll", system=system, folder=JOB_FOLDER)
     publish_archive(parts, out)
-    (out.path / MADE_BY).write_text(_sha256(system_file))
+    (out.path / MADE_BY).write_text(file_sha256(system_file))
     skipped = {key: reason for part in parts for key, reason in part.skipped.items()}
     return f"{sum(len(part.rows) for part in parts)} speakers in {out.final}" + skipped_remark(skipped, out)
 
@@ -49,7 +50,7 @@ def score_tests(
     jobs: Jobs,
 ) -> str:
     """Score the `trials`, or else every test against every model, and return the summary line."""
-    if not (models_dir / MADE_BY).exists() or (models_dir / MADE_BY).read_text() != _sha256(system_file):
+    if not (models_dir / MADE_BY).exists() or (models_dir / MADE_BY).read_text() != file_sha256(system_file):
         raise UserError(f"the models in {models_dir} were not made by {system_file}; run steps/enroll.py")
     wanted = _models_by_test(trials, Archive(models_dir), data) if trials else None
     tests = [one for one in data.utterances if wanted is None or one.id in wanted]
@@ -67,11 +68,6 @@ def score_tests(
                 shutil.copyfileobj(part, joined)
     write_skipped(notes.path, skipped)
     return f"{count} scores in {scores.final}" + skipped_remark(skipped, notes)
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() + "\n"
 
 
 def _enroll_part(data: DataDir, system: System, folder: Path) -> ArchivePart:
@@ -98,18 +94,25 @@ def _enroll_part(data: DataDir, system: System, folder: Path) -> ArchivePart:
     return write_part(folder, models(), skipped)
 
 
-def _models_by_test(path: Path, models: Archive, data: DataDir) -> dict[str, Ints]:
-    """For each test in the trial list, the places of its models in the archive."""
-    trials, places = read_trials(path), {name: place for place, name in enumerate(models)}
+def read_known_trials(path: Path, speakers: Collection[str], data: DataDir) -> TrialTable:
+    """A trial list that names only these speakers and this directory's utterances."""
+    trials = read_trials(path)
     assert trials.lines is not None, "a table from a file has them"
     for names, of_trial, known, what in (
-        (trials.models, trials.model_of, {*places, *models.skipped}, "an enrolled speaker"),
+        (trials.models, trials.model_of, speakers, "an enrolled speaker"),
         (trials.tests, trials.test_of, {one.id for one in data.utterances}, "a test utterance"),
     ):
         for number, name in enumerate(names):
             if name not in known:
                 line = trials.lines[np.argmax(of_trial == number)]
                 raise UserError(f"{path}:{line}: {name} is not {what}" + suggestion(name, known))
+    return trials
+
+
+def _models_by_test(path: Path, models: Archive, data: DataDir) -> dict[str, Ints]:
+    """For each test in the trial list, the places of its models in the archive."""
+    trials = read_known_trials(path, {*models, *models.skipped}, data)
+    places = {name: place for place, name in enumerate(models)}
     place_of = np.array([places.get(name, -1) for name in trials.models])[trials.model_of]
     order = np.lexsort((place_of, trials.test_of))
     groups = np.split(place_of[order], np.cumsum(np.bincount(trials.test_of))[:-1])

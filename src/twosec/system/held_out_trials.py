@@ -41,7 +41,7 @@ class _Sitting:
 
 
 def choose_held_out(data: DataDir, shared: SharedSettings) -> DataDir:
-    """Speakers with several recordings come first: they show how a voice changes."""
+    """Speakers with several recordings come first."""
     speakers = data.by_speaker()
     count = min(shared.calibration.speakers, int(GREATEST_SHARE * len(speakers)))
     if count < LEAST_SPEAKERS:

@@ -1,0 +1,24 @@
+#!/usr/bin/env python3
+"""Gather the evaluations into results.csv and report.html, and print the headline.
+
+FOLDERS are the evaluations, and the log folders of scoring, which say why any test was left out.
+
+Example: local/report.py exp/results/* exp/best/scoring/* exp/results.csv exp/report.html
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+from twosec.cli.tool import tool
+from twosec.io.output import OutputFile
+from twosec.io.results import RESULTS
+from twosec.report.publish import gather, publish
+from twosec.report.systems import systems_page
+
+
+@tool
+def main(folders: list[Path], results_csv: OutputFile, report_html: OutputFile) -> str:
+    findings = gather([folder for folder in folders if (folder / RESULTS).exists()])
+    logs = [folder for folder in folders if not (folder / RESULTS).exists()]
+    everything = replace(findings, folders=[*findings.folders, *logs])
+    return publish(systems_page(findings), everything, results_csv, report_html)

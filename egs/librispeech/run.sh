@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# Train speaker recognisers on background speakers, enrol others, and score two-second tests against them.
+# With no --corpus it runs on synthetic voices.
+#
+#   ./run.sh --corpus /path/to/LibriSpeech --systems "gmm-ubm ivector best"
+#   ./run.sh --corpus download
+#   ./run.sh --corpus /path/to/audio --protocol /path/to/lists --systems my.conf
+# shellcheck disable=SC2034
+set -euo pipefail -o allexport
+
+systems="gmm-ubm ivector best"    # names of confs in conf/systems, or conf files; the others are compared with the first
+protocol=                         # DIR: data directories background, enroll and test_*; else the two-second lists
+sample_frequency=0                # Hz, for all the systems, such as 8000 for telephone speech; 0 takes each conf's
+plots=true                        # draw DET, score and confusion plots (true or false)
+download_url=https://www.openslr.org/resources/12  # the folder that has LibriSpeech's archives
+
+caller_dir=$PWD
+# shellcheck source=/dev/null
+. "$(dirname -- "$0")/utils/run_stages.sh"

@@ -1,0 +1,10 @@
+# shellcheck shell=bash disable=SC2154 source=/dev/null
+. local/common.sh
+
+for name in "${names[@]}"; do
+  dir=$exp/$name
+  for test in "${tests[@]}"; do
+    steps/score.py "${jobs[@]}" "$dir/system.npz" "$dir/models" "$data/$test" \
+      "$dir/scoring/$test" "$dir/scores/$test"
+  done
+done
