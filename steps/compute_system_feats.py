@@ -12,8 +12,8 @@ from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputDir
 from twosec.jobs.pool import Jobs
 from twosec.pipeline.features import skipped_remark
-from twosec.system.design import SystemFeatureSettings
-from twosec.system.training_features import write_training_features
+from twosec.system.expert_design import ExpertFeatureSettings
+from twosec.system.expert_training import write_expert_features
 
 
 @tool
@@ -22,12 +22,12 @@ def main(
     out_dir: OutputDir,
     jobs: Jobs,
     *,
-    system: Annotated[SystemFeatureSettings, "the system's conf, such as conf/systems/best.conf"],
+    system: Annotated[ExpertFeatureSettings, "the system's conf, such as conf/systems/best.conf"],
     seed: Annotated[int, "fixes every random choice"] = 0,
     sample_frequency: Annotated[int, "Hz; 0 takes the conf's"] = 0,
 ) -> str:
     settings = system.for_run(seed, sample_frequency)
-    made = write_training_features(settings, read_data_dir(data_dir), out_dir.path, out_dir.final, jobs)
+    made = write_expert_features(settings, read_data_dir(data_dir), out_dir.path, out_dir.final, jobs)
     return f"{made.sessions} sessions, {made.frames} frames in {out_dir.final}" + skipped_remark(
         made.skipped, out_dir
     )

@@ -11,8 +11,8 @@ from twosec.cli.tool import tool
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputFile
 from twosec.jobs.pool import Jobs
-from twosec.system.design import SystemSettings
-from twosec.system.training import train_on_features
+from twosec.system.expert_design import ExpertSettings
+from twosec.system.expert_training import train_experts_on_features
 
 
 @tool
@@ -22,16 +22,16 @@ def main(
     system_file: OutputFile,
     jobs: Jobs,
     *,
-    system: Annotated[SystemSettings, "the system's conf, such as conf/systems/best.conf"],
+    system: Annotated[ExpertSettings, "the system's conf, such as conf/systems/best.conf"],
     seed: Annotated[int, "fixes every random choice"] = 0,
     sample_frequency: Annotated[int, "Hz; 0 takes the conf's"] = 0,
 ) -> str:
-    trained = train_on_features(
+    trained = train_experts_on_features(
         system.for_run(seed, sample_frequency), read_data_dir(data_dir), feats_dir, jobs
     )
     trained.save(system_file.path)
     size, kind = (
         system_file.path.stat().st_size / 1e6,
-        "calibrated" if trained.calibration else "uncalibrated",
+        "calibrated" if trained.is_calibrated else "uncalibrated",
     )
     return f"{len(trained.parts)} part(s), {kind}, {size:.1f} MB in {system_file.final}"

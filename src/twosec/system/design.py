@@ -23,6 +23,7 @@ from twosec.system.front_ends.cepstra import Cepstra
 class AugmentSettings(DegradationSettings):
     cut_seconds: float = option(2.0, "background speech is cut to about this; 0 leaves it whole", minimum=0)
     copies: int = option(0, "degraded copies of each cut, each with a draw of its own", minimum=0)
+    originals: bool = option(True, "train on the undegraded cuts too")
     speaker_speeds: tuple[float, ...] = option(
         (), "the background at each of these speeds counts as new speakers", minimum=0.5, maximum=2
     )
@@ -32,6 +33,8 @@ class AugmentSettings(DegradationSettings):
         super().check()
         if "recorded" in self.noise:
             raise UserError("--noise=recorded is not for training: a system makes its own noise")
+        if not (self.originals or self.copies):
+            raise UserError("--originals=false leaves nothing to train on; raise --copies")
         if len({1.0, *self.speaker_speeds}) <= len(self.speaker_speeds):
             raise UserError("--speaker-speeds must differ from 1 and from each other")
 
@@ -141,14 +144,6 @@ class SystemSettings(Settings):
             r"sample-frequency|max-pause|seed|augment\.(?!enroll).*|(\w+\.)?(front-end|features\..*)"
         )
         return {name: text for name, text in self.as_text().items() if shaping.fullmatch(name)}
-
-
-@dataclass(frozen=True)
-class SystemFeatureSettings(SystemSettings):
-    """The same conf, as the features see it: a change to a back end doesn't make them stale."""
-
-    def as_text(self) -> dict[str, str]:
-        return SystemSettings(self.shared, self.parts).feature_text()
 
 
 def _head(assignment: Assignment) -> str:

@@ -34,6 +34,8 @@ class Features:
 
     by_part: list[Floats]
     seconds: float
+    expert: int = 0
+    """Whose parts these are, where a system has experts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,10 @@ class System:
     parts: list[Part]
     calibration: Calibration | None = None
     """With one, scores are natural-log likelihood ratios."""
+
+    @property
+    def is_calibrated(self) -> bool:
+        return self.calibration is not None
 
     @property
     def model_size(self) -> int:
@@ -110,11 +116,13 @@ class System:
     def save(self, path: Path) -> None:
         save_arrays(path, FILE_KIND, FILE_VERSION, self.to_arrays())
 
-    @classmethod
-    def load(cls, path: Path) -> Self:
+    @staticmethod
+    def load(path: Path) -> "System":
+        from twosec.system.experts import Experts  # which builds on this module
+
         arrays = load_arrays(path, FILE_KIND, FILE_VERSION)
         try:
-            return cls.from_arrays(arrays)
+            return (System if "conf" in arrays else Experts).from_arrays(arrays)
         except (KeyError, ValueError, UserError) as error:
             raise UserError(f"{path} is damaged or from another twosec ({error}); train it again") from None
 

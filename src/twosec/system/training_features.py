@@ -136,7 +136,8 @@ def _versions(
     # An id has no spaces, so this speaker's name can't be that of a real one.
     speaker = utterance.speaker if speed == 1 else f"{utterance.speaker} at {speed:g}"
     pieces = enumerate(cut(speech, shared.augment.cut_seconds))
-    for (place, piece), copy in itertools.product(pieces, range(1 + shared.augment.copies)):
+    copies = range(0 if shared.augment.originals else 1, 1 + shared.augment.copies)
+    for (place, piece), copy in itertools.product(pieces, copies):
         key = f"{utterance.id}-speed{speed:g}-cut{place}-copy{copy}"
         version = degraded(piece, shared, key, voices=voices) if copy else piece
         yield Label(key, speaker, utterance.speaker, utterance.id, copy), version

@@ -1,0 +1,77 @@
+"""Which expert a test belongs to: logistic regression on how its floor, middle and peaks lie across frequency.
+
+Loud noise lifts the floor and a telephone line empties the outer bands, whoever is speaking.
+"""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from twosec.arrays import Floats
+from twosec.features.cepstra import CepstraSettings, compute_cepstra
+from twosec.io.datadir import DataDir
+from twosec.seeds import rng_for
+from twosec.system.conditioning import cut, degraded, load_speech
+from twosec.system.design import SharedSettings
+from twosec.system.front_ends.base import Speech
+from twosec.system.training_features import babble_voices
+
+BANDS = CepstraSettings(
+    sample_frequency=0,
+    frame_length=32,
+    frame_shift=16,
+    preemphasis_coefficient=0,
+    window_type="hanning",
+    num_mel_bins=20,
+    num_ceps=0,
+    use_energy=False,
+)
+QUANTILES = np.array([0.1, 0.5, 0.9])
+
+TRAINING_UTTERANCES = 300
+CUTS_PER_UTTERANCE = 3
+CUT_SECONDS = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Gate:
+    weights: Floats
+    """[experts, profile]"""
+    offsets: Floats
+
+    def choose(self, speech: Speech) -> int:
+        return int(np.argmax(self.weights @ profile(speech) + self.offsets))
+
+
+def profile(speech: Speech) -> Floats:
+    """[quantiles * bands] of the log band powers, over time."""
+    bands = np.sort(compute_cepstra(speech.samples, speech.rate, BANDS), axis=0)
+    return np.asarray(bands[(QUANTILES * len(bands)).astype(int)].ravel())
+
+
+def train_gate(experts: Sequence[SharedSettings], data: DataDir) -> Gate:
+    """On cuts of the background, each degraded as each expert's training speech is."""
+    from sklearn.linear_model import LogisticRegression
+
+    order = rng_for(experts[0].seed, "gate").permutation(len(data))[:TRAINING_UTTERANCES]
+    loaded = load_speech((data.utterances[place] for place in np.sort(order)), experts[0], {})
+    voices = [list(babble_voices(data, shared).values()) for shared in experts]
+    profiles = np.array(
+        [
+            profile(degraded(piece, shared, "gate", utterance.id, place, voices=own))
+            for utterance, speech in loaded
+            for place, piece in enumerate(itertools.islice(cut(speech, CUT_SECONDS), CUTS_PER_UTTERANCE))
+            for shared, own in zip(experts, voices, strict=True)
+        ],
+        np.float64,
+    )
+    mean = profiles.mean(axis=0)
+    fitted = LogisticRegression(C=0.1, solver="newton-cholesky").fit(
+        profiles - mean, np.arange(len(profiles)) % len(experts)
+    )
+    weights, offsets = fitted.coef_, fitted.intercept_ - fitted.coef_ @ mean
+    if len(experts) == 2:  # scikit-learn then gives only the second class's odds against the first
+        weights, offsets = np.vstack([0 * weights, weights]), np.append(0, offsets)
+    return Gate(weights, offsets)
