@@ -25,7 +25,13 @@ BACKGROUND = [[("background", 4.0)]] * 2
 ENROLLED = [[("enroll", 8.0), *[("test_same", 2.0)] * 2], [("test_cross", 2.0)] * 3]
 
 
-def write_chapters(corpus: Path, background: int, enrolled: int, seed: int) -> None:
+def write_chapters(
+    corpus: Path,
+    background: int,
+    enrolled: int,
+    seed: int,
+    chapters: list[list[tuple[str, float]]] = ENROLLED,
+) -> None:
     """Men and women in turn. The lists go in `corpus`/protocol."""
     sets: dict[str, list[Utterance]] = defaultdict(list)
     sexes = {}
@@ -34,7 +40,7 @@ def write_chapters(corpus: Path, background: int, enrolled: int, seed: int) -> N
         speaker = f"s{number:05d}"
         sexes[speaker] = "mf"[number % 2]
         voice = draw_voice(sexes[speaker], rng_for(seed, "voice", speaker))
-        for chapter, plan in enumerate(BACKGROUND if number < background else ENROLLED):
+        for chapter, plan in enumerate(BACKGROUND if number < background else chapters):
             for place, (name, seconds) in enumerate(plan):
                 key = f"{speaker}-{chapter}-{place}"
                 rng = rng_for(seed, key)

@@ -26,10 +26,7 @@ def verification_replicates(
     cost: CostSettings,
 ) -> dict[str, Floats]:
     """Replicates of eer, min_dcf, actual_dcf, cllr and min_cllr. The arrays before `weights` are [trials]."""
-    classes = [
-        _Class(is_target, [test_speakers], weights),
-        _Class(~is_target, [test_speakers, model_speakers], weights),
-    ]
+    classes = _classes(is_target, model_speakers, test_speakers, weights)
     hulls, defined = _hulls(scores, is_target, classes)
     wrong, bits = bayes_errors(scores, is_target, cost), log_loss(scores, is_target)
     p_miss, p_fa = (kind.mean(wrong) for kind in classes)
@@ -41,6 +38,14 @@ def verification_replicates(
         "min_cllr": hulls.min_cllr(),
     }
     return {metric: np.where(defined, replicates, np.nan) for metric, replicates in figures.items()}
+
+
+def error_rate_replicates(
+    wrong: Bools, is_target: Bools, model_speakers: Ints, test_speakers: Ints, weights: Floats
+) -> tuple[Floats, Floats]:
+    """Replicates of the miss and false-alarm rates, given which trials were decided wrongly."""
+    targets, nontargets = _classes(is_target, model_speakers, test_speakers, weights)
+    return targets.mean(wrong), nontargets.mean(wrong)
 
 
 def resampled_hulls(
@@ -74,6 +79,13 @@ class _Class:
         size = self.weights.shape[1] * num_cells
         by_speaker = sum(np.bincount(column * num_cells + cells, terms, size) for column in self.speakers)
         return np.asarray(self.weights @ np.reshape(by_speaker, (-1, num_cells)))
+
+
+def _classes(is_target: Bools, model_speakers: Ints, test_speakers: Ints, weights: Floats) -> list[_Class]:
+    return [
+        _Class(is_target, [test_speakers], weights),
+        _Class(~is_target, [test_speakers, model_speakers], weights),
+    ]
 
 
 def _hulls(scores: Floats, is_target: Bools, classes: Sequence[_Class]) -> tuple[RocHull, Bools]:

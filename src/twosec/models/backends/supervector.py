@@ -46,6 +46,7 @@ class SupervectorSettings(Settings):
     norm_means: bool = option(False, "remove it from the whole frames too, and with it all that the EQ says")
     channel_rank: int = option(40, "eigenchannels; 0 for none", minimum=0)
     relevance: float = option(3.0, "frames that move a mean half way", minimum=1e-3)
+    enroll_relevance: float = option(0.0, "the same for a speaker's model; 0 is --relevance", minimum=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +74,11 @@ class Supervector(Backend):
         return cls(settings, aligner, channels)
 
     def enroll(self, sessions: Sequence[Floats]) -> Floats:
-        return self._supervectors(self._compensated(sessions).sum(axis=0, keepdims=True)).ravel()
+        pooled = self._compensated(sessions).sum(axis=0, keepdims=True)
+        return self._supervectors(pooled, self.settings.enroll_relevance or self.settings.relevance).ravel()
 
     def prepare(self, tests: Sequence[Floats]) -> list[Floats]:
-        return list(self._supervectors(self._compensated(tests))[:, None])
+        return list(self._supervectors(self._compensated(tests), self.settings.relevance)[:, None])
 
     def score(self, models: Floats, tests: Sequence[Floats]) -> Floats:
         return models @ np.vstack(tests).T
@@ -85,9 +87,9 @@ class Supervector(Backend):
         stats = _statistics(sessions, self.aligner, self.settings)
         return self.channels.removed_from(stats, self.settings.relevance)
 
-    def _supervectors(self, stats: Floats) -> Floats:
+    def _supervectors(self, stats: Floats, relevance: float) -> Floats:
         scales = (self.aligner.guide.weights**0.25).astype(np.float32)[:, None]
-        return unit_length((map_offsets(stats, self.settings.relevance) * scales).reshape(len(stats), -1))
+        return unit_length((map_offsets(stats, relevance) * scales).reshape(len(stats), -1))
 
 
 def _frames_and_guide(frames: Floats, settings: SupervectorSettings) -> tuple[Floats, Floats]:
