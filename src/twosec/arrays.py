@@ -1,6 +1,7 @@
 """Array types and index arithmetic. Samples and features are float32; statistics and parameters float64."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,10 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Labels = NDArray[Any]  # names or numbers
+
+# Once glibc has seen a block this large freed, it keeps smaller ones for reuse (see mallopt(3)). Until then it
+# hands every block's temporaries back to the system, and faults their pages in again for the next.
+np.empty(30 * 2**20, np.uint8)
 
 
 def ranges(starts: Ints, counts: Ints, step: int = 1) -> Ints:
@@ -21,3 +26,13 @@ def ranges(starts: Ints, counts: Ints, step: int = 1) -> Ints:
 def blocks(count: int, size: int) -> Iterator[slice]:
     """Slices that cover `count` rows, `size` at a time, so that temporaries stay in the cache."""
     return (slice(first, min(first + size, count)) for first in range(0, count, size))
+
+
+@contextmanager
+def unbuffered() -> Iterator[None]:
+    """NumPy copies rows of a few hundred values into a buffer before it broadcasts, which halves its speed."""
+    size = np.setbufsize(16)
+    try:
+        yield
+    finally:
+        np.setbufsize(size)

@@ -71,17 +71,22 @@ def frame_starts(num_samples: int, rate: int, settings: FrameSettings, spans: Fl
 
 def cut_frames(samples: Floats, starts: Ints, length: int) -> Floats:
     """[frames, length], read-only: a view where frames are evenly spaced. The signal's ends are mirrored."""
-    first, end = int(starts.min()), int(starts.max()) + length
-    if first < 0 or end > len(samples):
-        around = np.arange(first, end) % (2 * len(samples))
-        samples = samples[np.minimum(around, 2 * len(samples) - 1 - around)]
-    else:
-        samples = samples[first:end]
-    every = as_strided(samples, (len(samples) - length + 1, length), samples.strides * 2, writeable=False)
-    steps = np.diff(starts)
+    stretch, starts = covering_stretch(samples, starts, length)
+    every = as_strided(stretch, (len(stretch) - length + 1, length), stretch.strides * 2, writeable=False)
+    steps = starts[1:] - starts[:-1]
     if len(steps) and steps[0] > 0 and (steps == steps[0]).all():
         return every[:: steps[0]]
-    return every[starts - first]
+    return every[starts]
+
+
+def covering_stretch(samples: Floats, starts: Ints, length: int) -> tuple[Floats, Ints]:
+    """The part of the signal that the frames lie in, mirrored past its ends, and their starts within it."""
+    first, end = int(starts.min()), int(starts.max()) + length
+    if first >= 0 and end <= len(samples):
+        return samples[first:end], starts - first
+    margins = max(-first, 0), max(end - len(samples), 0)
+    padded = np.pad(samples, margins, "symmetric")
+    return padded[first + margins[0] : end + margins[0]], starts - first
 
 
 def window(kind: str, length: int) -> Floats:

@@ -1,16 +1,18 @@
 """Short-time power spectra, a cache-sized block of frames at a time."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from twosec.arrays import Floats, Ints, blocks
-from twosec.features.framing import WINDOWS, FrameSettings, cut_frames, window
+from twosec.arrays import Floats, Ints, blocks, unbuffered
+from twosec.features.framing import WINDOWS, FrameSettings, covering_stretch, cut_frames, window
 from twosec.settings import option
 
-BLOCK_SAMPLES = 2**16
+BLOCK_SAMPLES = 2**18
+BLOCKS_PER_RUN = 8
 
 
 @dataclass(frozen=True)
@@ -38,31 +40,56 @@ def power_spectra(
     samples: Floats, starts: Ints, rate: int, settings: SpectrumSettings, fft_length: int = 0
 ) -> Iterator[SpectrumBlock]:
     """Kaldi's analysis of the frames that begin at `starts`: mean removal, pre-emphasis, window, FFT."""
-    from scipy.fft import rfft
-
     length, fft_length = settings.length_at(rate), fft_length or settings.fft_length_at(rate)
-    size = min(len(starts), max(BLOCK_SAMPLES // fft_length, 8))
-    taper = window(settings.window_type, length)
-    padded = np.zeros((size, fft_length), np.float32)
-    power = np.empty((size, fft_length // 2 + 1), np.float32)
-    for rows in blocks(len(starts), size):
-        count = rows.stop - rows.start
-        frames, energy = _emphasised(cut_frames(samples, starts[rows], length), settings)
-        np.einsum("tn,n->tn", frames, taper, out=padded[:count, :length])
-        parts = rfft(padded[:count]).view(np.float32)
-        np.square(parts, out=parts)
-        yield SpectrumBlock(rows, np.add(parts[:, ::2], parts[:, 1::2], out=power[:count]), energy)
+    taper = _taper(settings.window_type, length, fft_length)
+    padded = np.zeros((min(len(starts), max(BLOCK_SAMPLES // fft_length, 8)), fft_length), np.float32)
+    spectra = np.empty((len(padded), fft_length // 2 + 1), np.complex64)
+    power = np.empty(spectra.shape, np.float32)
+    for run in blocks(len(starts), BLOCKS_PER_RUN * len(padded)):
+        emphasised, offsets, firsts, energy = _prepare(samples, starts[run], length, settings)
+        for rows in blocks(len(energy), len(padded)):
+            frames = padded[: rows.stop - rows.start]
+            with unbuffered():
+                np.subtract(emphasised[rows], offsets[rows, None], out=frames[:, :length])
+                frames[:, 0] = firsts[rows]
+                frames *= taper
+            parts = (
+                np.fft.rfft(frames, norm="forward", out=spectra[: len(frames)]).view(np.float32).reshape(-1)
+            )
+            np.square(parts, out=parts)
+            np.add(parts[::2], parts[1::2], out=power[: len(frames)].reshape(-1))
+            yield SpectrumBlock(
+                slice(run.start + rows.start, run.start + rows.stop), power[: len(frames)], energy[rows]
+            )
 
 
-def _emphasised(frames: Floats, settings: SpectrumSettings) -> tuple[Floats, Floats]:
-    """The frames after mean removal and pre-emphasis, and their energies between those two steps."""
+@functools.lru_cache(maxsize=8)
+def _taper(kind: str, length: int, fft_length: int) -> Floats:
+    """The padded window. It undoes the FFT's "forward" scaling, without which NumPy would work in float64."""
+    return fft_length * np.pad(window(kind, length), (0, fft_length - length))
+
+
+def _prepare(samples: Floats, starts: Ints, length: int, settings: SpectrumSettings) -> tuple[Floats, ...]:
+    """Pre-emphasise the signal once, not each of its overlapping frames.
+
+    Returns those frames; for each, what its mean adds to them; its true first sample, which has no
+    predecessor; and its energy about the mean.
+    """
+    stretch, starts = covering_stretch(samples, starts, length)
+    frames = cut_frames(stretch, starts, length)
+    energy, means = np.vecdot(frames, frames), np.zeros(len(frames), np.float32)
     if settings.remove_dc_offset:
-        frames = frames - (np.einsum("tn->t", frames) / frames.shape[1])[:, None]
-    energy = np.vecdot(frames, frames)
-    if factor := settings.preemphasis_coefficient:
-        frames = frames if settings.remove_dc_offset else frames.copy()
-        # One pass over the block as a whole; each frame's first sample has no predecessor of its own.
-        first, flat = frames[:, 0] * (1 - factor), frames.reshape(-1)
-        flat[1:] -= factor * flat[:-1]
-        frames[:, 0] = first
-    return frames, energy
+        means = np.einsum("tn->t", frames) / length
+        energy -= length * means**2
+        # Where the mean was nearly all of the energy, what is left of it is rounding error.
+        if len(flat := np.flatnonzero(energy < means**2 * length / 10)):
+            energy[flat] = length * frames[flat].var(axis=1)
+    factor = settings.preemphasis_coefficient
+    firsts = (1 - factor) * (frames[:, 0] - means)
+    if factor:
+        emphasised = np.empty_like(stretch)
+        emphasised[0] = 0
+        np.multiply(stretch[:-1], -factor, out=emphasised[1:])
+        emphasised += stretch
+        frames = cut_frames(emphasised, starts, length)
+    return frames, (1 - factor) * means, firsts, energy

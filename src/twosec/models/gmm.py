@@ -1,7 +1,7 @@
 """A Gaussian mixture with diagonal covariances, and the statistics that EM and adaptation need.
 
 A frame x becomes the row [1, x, x²], so that one float32 matrix product gives the log densities of a
-block of frames, and a second one its statistics. Frames are centred on the mixture's mean first: without
+block of frames, and a sparse one its statistics. Frames are centred on the mixture's mean first: without
 that, the squares of values far from zero would swamp float32.
 """
 
@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from twosec.arrays import Floats, blocks
+from twosec.arrays import Floats, blocks, unbuffered
 
 # Densities of one block stay in the cache between the two products.
 BLOCK_DENSITIES = 2**17
@@ -20,6 +20,9 @@ MIN_BLOCK_FRAMES = 256
 
 # Lower densities, relative to the best, add nothing, and would underflow into slow denormal numbers.
 LOG_DENSITY_FLOOR = -50.0
+
+# Training leaves out posteriors under 6e-6 of a frame's best, which are 94 % of those of 256 Gaussians.
+LOG_POSTERIOR_FLOOR = -12.0
 
 
 class PosteriorBlock(NamedTuple):
@@ -61,17 +64,17 @@ class Gmm:
         return np.column_stack([constant, means * precisions, -0.5 * precisions]).astype(np.float32)
 
     @cached_property
-    def _own_coefficients(self) -> Floats:
+    def own_coefficients(self) -> Floats:
         return self.coefficients(self.centre)
 
     def component_log_likelihoods(self, frames: Floats) -> Floats:
         """[frames, components], weights included. For a block of frames, not a corpus."""
-        return moments(frames, self.centre) @ self._own_coefficients.T
+        return moments(frames, self.centre) @ self.own_coefficients.T
 
     def posterior_blocks(self, frames: Floats) -> Iterator[PosteriorBlock]:
         for rows in blocks(len(frames), max(BLOCK_DENSITIES // self.size, MIN_BLOCK_FRAMES)):
             block = moments(frames[rows], self.centre)
-            densities = self._own_coefficients @ block.T
+            densities = self.own_coefficients @ block.T
             yield PosteriorBlock(rows, block, densities, *exponentiate(densities))
 
     def posteriors(self, frames: Floats) -> Floats:
@@ -116,16 +119,28 @@ class GmmStats:
 
 
 def accumulate(gmm: Gmm, frames: Floats) -> GmmStats:
-    """The E step over [frames, dim], which may be a memory map of any length."""
+    """The E step over [frames, dim], which may be a memory map of any length.
+
+    A frame belongs to a few components only, so just those are exponentiated and summed.
+    """
+    from scipy.sparse import csr_array
+
     total, log_likelihood = np.zeros((gmm.size, 1 + 2 * gmm.dim)), 0.0
-    for _, block, densities, totals, log_likelihoods in gmm.posterior_blocks(frames):
-        # Normalise whichever factor of the product is smaller.
-        if densities.size < block.size:
-            densities /= totals
-        else:
-            block /= totals[:, None]
-        total += densities @ block
-        log_likelihood += float(log_likelihoods.sum(dtype=np.float64))
+    for rows in blocks(len(frames), max(2 * BLOCK_DENSITIES // gmm.size, MIN_BLOCK_FRAMES)):
+        block = moments(frames[rows], gmm.centre)
+        log_densities = gmm.own_coefficients @ block.T
+        best = log_densities.max(axis=0)
+        with unbuffered():
+            kept = np.flatnonzero(log_densities >= best + LOG_POSTERIOR_FLOOR).astype(np.int32)
+        frame_of = kept - kept // len(block) * len(block)
+        posteriors = np.exp(log_densities.take(kept) - best.take(frame_of))
+        totals = np.bincount(frame_of, posteriors, len(block))
+        posteriors /= totals.astype(np.float32).take(frame_of)
+        row_starts = np.searchsorted(kept, len(block) * np.arange(gmm.size + 1, dtype=np.int32)).astype(
+            np.int32
+        )
+        total += csr_array((posteriors, frame_of, row_starts), shape=log_densities.shape) @ block
+        log_likelihood += float((best + np.log(totals)).sum())
     counts, sums, squares = total[:, :1], total[:, 1 : 1 + gmm.dim], total[:, 1 + gmm.dim :]
     centre = gmm.centre.astype(np.float64)
     raw_sums = sums + counts * centre
@@ -134,16 +149,12 @@ def accumulate(gmm: Gmm, frames: Floats) -> GmmStats:
 
 def moments(frames: Floats, centre: Floats) -> Floats:
     """[frames, dim] to float32 [frames, 1 + 2 dim]: 1, x - centre, and its square."""
-    dim = len(centre)
-    columns = np.empty((1 + 2 * dim, len(frames)), np.float32)
-    columns[0] = 1
-    np.subtract(frames.T, centre[:, None], out=columns[1 : 1 + dim], casting="same_kind")
-    np.square(columns[1 : 1 + dim], out=columns[1 + dim :])
-    return columns.T
+    centred = np.asarray(frames - centre, dtype=np.float32)
+    return np.concatenate([np.ones((len(frames), 1), np.float32), centred, centred * centred], axis=1)
 
 
 def exponentiate(log_densities: Floats) -> tuple[Floats, Floats]:
-    """Turn [components, ...] into densities relative to the best, in place. Returns their sum and log-sum-exp."""
+    """Make [components, ...] densities relative to the best, in place. Returns their sum and log-sum-exp."""
     best = log_densities.max(axis=0)
     log_densities -= best
     np.exp(log_densities.clip(LOG_DENSITY_FLOOR, 0, out=log_densities), out=log_densities)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from twosec.arrays import Floats
+from twosec.arrays import Floats, blocks
 from twosec.errors import UserError
 from twosec.models.clustering import (
     cluster_sums,
@@ -85,13 +85,13 @@ def maximise(gmm: Gmm, stats: GmmStats, floor: Floats) -> Gmm:
 
 def single_gaussian(frames: Floats) -> Gmm:
     """The frames' mean and variance. A constant dimension gets variance 1, as it has no scale of its own."""
-    anchor = np.asarray(frames[:1], dtype=np.float64)
-    stats = accumulate(Gmm(np.ones(1), anchor, np.ones_like(anchor)), frames)
-    if not np.isfinite(stats.squares).all():
+    mean = frames.mean(axis=0, dtype=np.float64)
+    if not np.isfinite(mean).all():
         raise UserError("the features hold NaN or infinite values")
-    means = stats.sums / len(frames)
-    variances = stats.squares / len(frames) - means**2
-    return Gmm(np.ones(1), means, np.where(variances > 1e-14 * means**2, variances, 1))
+    variance = sum(np.square(frames[rows] - mean).sum(axis=0) for rows in blocks(len(frames), 4096)) / len(
+        frames
+    )
+    return Gmm(np.ones(1), mean[None], np.where(variance > 1e-14 * mean**2, variance, 1)[None])
 
 
 def start_from_clusters(

@@ -1,0 +1,123 @@
+"""What the benchmarks share: speech to work on, timing on chosen cores, and the table of results."""
+
+import argparse
+import itertools
+import os
+import shutil
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import twosec.cli  # noqa: F401  (keeps BLAS to one thread, before NumPy loads)
+from twosec.corpora.phone_sounds import random_sentence
+from twosec.corpora.synthesiser import speak
+from twosec.corpora.voices import draw_voice
+from twosec.features.framing import resample
+from twosec.io.audio import audio_files, read_audio, write_audio
+from twosec.io.datadir import DataDir
+from twosec.io.utterance import Utterance, file_source
+from twosec.report.page import Table
+from twosec.seeds import rng_for
+
+ROOT = Path(__file__).resolve().parents[1]
+RATE = 16000
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    megabytes: float = 0.0
+    """The peak memory of a whole process; 0 for a call."""
+
+
+def parser(about):
+    arguments = argparse.ArgumentParser(
+        description=about, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    arguments.add_argument(
+        "--audio", type=Path, help="a folder of speech, repeated as needed; else synthetic voices"
+    )
+    arguments.add_argument("--repeats", type=int, default=3, help="the best of this many runs counts")
+    return arguments
+
+
+def kaldi(program):
+    return shutil.which(program, path=os.environ.get("KALDI_BIN")) or sys.exit(
+        f"set KALDI_BIN to find {program}"
+    )
+
+
+def use_cores(count):
+    """Pin this process, and all that it starts."""
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:count])
+
+
+def speech(audio, hours):
+    """Yields 16 kHz recordings that last this long together."""
+    rng = rng_for(0, "bench")
+    if audio:
+        distinct = (resample(*read_audio(path), RATE) for path in audio_files(audio))
+    else:
+        distinct = (
+            speak(draw_voice("mf"[n % 2], rng), random_sentence(12, rng), RATE, rng) for n in range(300)
+        )
+    remaining = hours * 3600 * RATE
+    for samples in itertools.cycle(distinct):
+        yield samples * rng.uniform(0.5, 1)
+        if (remaining := remaining - len(samples)) <= 0:
+            return
+
+
+def wav_data_dir(folder, audio, hours):
+    (folder / "wav").mkdir(parents=True)
+    utterances = []
+    for number, samples in enumerate(speech(audio, hours)):
+        write_audio(path := folder / "wav" / f"{number:06d}.wav", samples, RATE)
+        utterances.append(Utterance(path.stem, path.stem, file_source(path)))
+    DataDir(utterances).write(folder)
+    return folder
+
+
+def time_process(command, **run_options):
+    # A child of this process would inherit its peak memory, so GNU time stands between them.
+    began = time.perf_counter()
+    run = subprocess.run(
+        ["time", "-f", "\n%M", *map(str, command)], capture_output=True, text=True, **run_options
+    )
+    seconds = time.perf_counter() - began
+    if run.returncode:
+        sys.exit(f"{command[0]} failed:\n{run.stderr[-2000:]}")
+    return Timing(seconds, int(run.stderr.split()[-1]) / 1024)
+
+
+def time_call(function):
+    began = time.perf_counter()
+    function()
+    return Timing(time.perf_counter() - began)
+
+
+def race(contestants, repeats):
+    """The best Timing of each. They take turns, so that a busy moment doesn't fall on one alone."""
+    rounds = [{name: run() for name, run in contestants.items()} for _ in range(repeats)]
+    return {
+        name: min((one[name] for one in rounds), key=lambda timing: timing.seconds) for name in contestants
+    }
+
+
+def report(work, timings, agreement):
+    """The first contestant is twosec."""
+    ours = next(iter(timings.values())).seconds
+    rows = [
+        (
+            name,
+            f"{timing.seconds:.3f}",
+            f"{timing.seconds / ours:.1f}",
+            f"{timing.megabytes:.0f}" if timing.megabytes else "",
+        )
+        for name, timing in timings.items()
+    ]
+    print(
+        Table((work, "seconds", "x twosec's", "peak MB"), rows).as_text(), agreement, "", sep="\n", flush=True
+    )
