@@ -5,7 +5,7 @@
 # The headline leaves one vowel out. The thesis's 10-fold cross-validation over frames is run beside it.
 #
 # Example: ./run.sh --corpus /path/to/VocalSet
-set -ae
+set -euo pipefail -o allexport
 
 target=speaker                                # what to recognise: speaker, or vowel (one speaker is left out)
 segmentation=labels                           # labels (where the corpus has them) or automatic
@@ -19,4 +19,5 @@ classifier_config=conf/classifiers/lda.conf   # the headline's classifier
 classifiers="lda_light nnge knn"              # others of conf/classifiers, on a corpus of the thesis's size
 large_classifiers="lda_light"                 # others on the whole of VocalSet or Hillenbrand's corpus
 
+# shellcheck source=/dev/null
 . "$(dirname -- "$0")/utils/run_stages.sh"

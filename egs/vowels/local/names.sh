@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034,SC2154
 # Names that stages 3 to 5 share.
 
 conf=../../conf

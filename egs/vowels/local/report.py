@@ -7,7 +7,7 @@ from pathlib import Path
 from twosec.cli.tool import tool
 from twosec.io.output import OutputFile
 from twosec.io.results import COLUMNS, distinct, select
-from twosec.pipeline.held_out_results import THESIS_PROTOCOL
+from twosec.pipeline.held_out import THESIS_PROTOCOL
 from twosec.report.held_out import gain_table
 from twosec.report.page import Page, Table
 from twosec.report.publish import gather, headline_table, pivot, publish

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 steady=$data/recordings
 if [[ ! -f $steady/spans ]]; then
   steady=$data/steady

@@ -85,15 +85,13 @@ class _Odft:
     """The ODFT of real frames [frames, size], whose bin k is centred on (k + 1/2) / size cycles a sample."""
 
     def __init__(self, frames: Floats) -> None:
-        from scipy.fft import fft
-
         # One complex FFT of half the size gives the even bins; the odd ones are their mirror images.
         half = frames.shape[1] // 2
         twiddles, self._places, self._mirror, self._to_centre = _odft_tables(2 * half)
         folded = np.empty((len(frames), half), np.complex64)
         folded.real, folded.imag = frames[:, half:], frames[:, :half]
         folded *= twiddles
-        self._even_bins = fft(folded, overwrite_x=True)
+        self._even_bins = np.fft.fft(folded, norm="forward")  # with this norm, NumPy stays in float32
         self._row_starts = half * np.arange(len(frames))[:, None]
 
     def at(self, bins: Ints) -> Complexes:
@@ -117,7 +115,7 @@ class _Odft:
 def _odft_tables(size: int) -> tuple[Complexes, Ints, Floats, Complexes]:
     bins = np.arange(size // 2)
     odd = bins % 2 == 1
-    twiddles = -1j * np.exp(-1j * np.pi * bins / size)
+    twiddles = -0.5j * size * np.exp(-1j * np.pi * bins / size)
     to_centre = 1j * np.exp(1j * np.pi * (bins + 0.5) * (size - 1) / size)
     places = np.where(odd, size - 1 - bins, bins) // 2
     return twiddles.astype("F"), places, np.where(odd, -1, 1).astype("f"), to_centre.astype("F")

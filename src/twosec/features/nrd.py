@@ -34,7 +34,7 @@ class NrdSettings(PitchFeatureSettings):
     periods: float = option(3.5, "least periods in the window; n + 0.5 leaks least", minimum=3, maximum=50)
     min_window: float = option(0.0, "least length of the window, ms", minimum=0, maximum=200)
     normalise_polarity: bool = option(True, "turn an upside-down utterance over")
-    num_harmonics: int = option(40, "harmonics that bands and polarity draw on", minimum=4, maximum=200)
+    num_harmonics: int = option(64, "harmonics that bands and polarity draw on", minimum=4, maximum=200)
     num_bands: int = option(
         12, "bands: how many; each gives 7 features, or 5 without the fundamental", minimum=1, maximum=100
     )

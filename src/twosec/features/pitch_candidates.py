@@ -60,14 +60,13 @@ def find_candidates(frames: Floats, min_f0: float, max_f0: float) -> Candidates:
 
 def _correlate(frames: Floats, first_lag: int, last_lag: int) -> Floats:
     """[frames, lags], near 1 where the lag is a period."""
-    from scipy.fft import rfft
-
     window, size, basis = _transform(frames.shape[1], first_lag, last_lag)
     sums = np.empty((len(frames), basis.shape[1]), np.float32)
     for block in blocks(len(frames), _BLOCK_FRAMES):
         padded = np.zeros((len(frames[block]), size), np.float32)
         np.multiply(frames[block], window, out=padded[:, : len(window)])
-        np.matmul(np.abs(rfft(padded)[:, : len(basis)]), basis, out=sums[block])
+        spectra = np.fft.rfft(padded, norm="forward")  # with this norm, NumPy stays in float32
+        np.matmul(np.abs(spectra[:, : len(basis)]), basis, out=sums[block])
     return np.asarray(sums[:, 1:] / np.maximum(sums[:, :1], np.finfo(np.float32).tiny))
 
 
