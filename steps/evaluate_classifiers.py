@@ -23,14 +23,14 @@ from twosec.report.score_plots import confusion_plot
 
 @tool
 def main(held_out: list[Path], out_dir: OutputDir, settings: HeldOutReportSettings) -> str:
-    outcomes = read_outcomes(list(dict.fromkeys(held_out)))
+    outcomes = read_outcomes(list(dict.fromkeys(held_out)), settings.by_sex)
     write_results(out_dir.path / RESULTS, held_out_results(outcomes, settings))
     cells = (
-        (one.protocol, one.classifier, one.system, *cell)
+        (one.protocol, one.classifier, one.system, one.sex, *cell)
         for one in outcomes
         for cell in one.confusion.cells()
     )
-    header = ("protocol", "classifier", "system", "true", "decided", "tests")
+    header = ("protocol", "classifier", "system", "sex", "true", "decided", "tests")
     write_csv(out_dir.path / "confusion.csv", header, cells)
     if shown := {one.system: one.confusion for one in headline_outcomes(outcomes, settings)}:
         (out_dir.path / "confusion.svg").write_text(

@@ -5,16 +5,20 @@
 #   ./run.sh --corpus download                            the free sample of 16 speakers
 #   ./run.sh --corpus /path/to/TIMIT --populations all    all 630
 #   ./run.sh --stage 3 --mfcc-config conf/mfcc_kaldi.conf
+#   ./run.sh --sex all --experiments "nrd nnge steady telephone"    everything about NRD
 set -euo pipefail -o allexport
 
 dialects=auto                          # regions 1 to 8, or all; auto is the thesis's 1 and 2 if they have enough speakers
 sex=auto                               # m, f or all; auto is the thesis's men if there are enough
 populations="8 20 40"                  # numbers of speakers to tell apart, or all; the headline uses the largest
-experiments="gaussians parts"          # those to run besides the headline (any of: gaussians parts)
+segmentation=labels                    # where speech, vowels and voicing are: from the labels, or automatic
+experiments="gaussians parts"          # besides the headline (any of: gaussians parts nrd nnge steady telephone)
 gaussians="8 12 16 24 30 40 60 100"    # sizes in the experiment `gaussians`
 part_gaussians="8 12 16 24"            # sizes in the experiment `parts`
 sweep_tolerance=1e-3                   # where EM stops in the experiments, nats a frame; the thesis's 1e-4 is slower
 mfcc_config=conf/mfcc_voicebox.conf    # the features
+nrd_config=conf/nrd.conf               # the phase features in the experiments nrd, steady and telephone
+telephone_codec=                       # after the band in the experiment `telephone` (any of: gsm alaw ulaw)
 gmm_config=conf/gmm.conf               # the speaker models
 download_url=https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/timit.zip  # of the sample
 download_checksum=md5:34c047c4749a811287f2c652104d7849  # of the sample

@@ -11,7 +11,6 @@ from twosec.features.spans import (
     drop_short,
     fill_gaps,
     find_runs,
-    frame_f1,
     intersect_spans,
     mark_runs,
     runs_touching,
@@ -86,13 +85,6 @@ def test_runs_against_string_operations(chosen, size):
 def test_runs_touching_keeps_whole_runs():
     chosen, seeds = np.array([[1, 1, 0, 1, 1, 0], [0, 0, 1, 0, 1, 0]], bool)
     assert runs_touching(chosen, seeds).tolist() == [0, 0, 0, 1, 1, 0]
-
-
-@given(arrays(bool, (2, 30)))
-def test_f1_is_scikit_learns(pair):
-    from sklearn.metrics import f1_score
-
-    assert frame_f1(*pair) == pytest.approx(f1_score(*pair, zero_division=0))
 
 
 @given(arrays(bool, (2, 30)))

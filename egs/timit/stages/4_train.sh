@@ -15,3 +15,21 @@ if chosen parts "$experiments"; then
   "${train[@]}" --gaussians "$part_gaussians" --train-vectors 301,578 \
     "$feats"/8k/{speech,vowels,voiced,unvoiced} "$exp/$system/parts"
 fi
+
+. local/nrd_conditions.sh
+cross_validate=(steps/cross_validate.py --nj "$nj" --cmd "$cmd" --seed "$((seed + 1))")
+
+for condition in "${conditions[@]}"; do
+  condition_features "$condition"
+  systems=$mfcc_name
+  for archive in "${feats[@]:1}"; do
+    systems+=,${archive##*/},$mfcc_name+${archive##*/}
+  done
+  "${cross_validate[@]}" --config conf/phase_gmm.conf --systems "$systems" \
+    "$data/$condition" "${feats[@]}" "$exp/phase/${mfcc_name}_$nrd_name/$condition/gmm"
+done
+
+if chosen nnge "$experiments"; then
+  "${cross_validate[@]}" --config conf/phase_nnge.conf \
+    "$data/vowels" "$exp/phase/feats/vowels/"{"$mfcc_name",nrd_thesis} "$exp/phase/$mfcc_name/nnge"
+fi

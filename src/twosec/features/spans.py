@@ -53,8 +53,3 @@ def runs_touching(chosen: Bools, seeds: Bools) -> Bools:
     runs = find_runs(chosen)
     seeds_before = np.r_[0, np.cumsum(seeds)][runs]
     return mark_runs(runs[seeds_before[:, 1] > seeds_before[:, 0]], len(chosen))
-
-
-def frame_f1(found: Bools, truth: Bools) -> float:
-    """The harmonic mean of precision and recall."""
-    return float(2 * np.sum(found & truth) / max(found.sum() + truth.sum(), 1))

@@ -1,7 +1,7 @@
 """Cross-validation of a classifier over feature archives, and the held-out scores that it leaves."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +21,7 @@ from twosec.pipeline.joining import joined_matrices
 from twosec.settings import option
 
 FRAMES = "frames"
+THESIS_PROTOCOL = "thesis_protocol"
 _KIND, _VERSION = "held-out scores", 1
 
 
@@ -36,6 +37,7 @@ class CrossValidationSettings(ClassifierSettings):
         "or frames, as Weka does, which splits recordings and decides each frame",
     )
     num_folds: int = option(10, "of frames or utterances; other groups are left out one at a time", minimum=2)
+    test_frames: tuple[int, ...] = option((), "also decide on pieces of this many frames", minimum=1)
     max_frames: int = option(0, "use only the first so many frames of each class; 0 for all", minimum=0)
     seed: int = option(1, "of the folds, as Weka's -s, and of the classifier")
 
@@ -48,6 +50,8 @@ class HeldOut:
     scores: Floats
     truth: Labels
     speakers: Labels
+    sexes: Labels
+    """Of the speakers; empty text where unknown."""
 
     def save(self, path: Path) -> None:
         save_arrays(path, _KIND, _VERSION, vars(self))
@@ -55,7 +59,7 @@ class HeldOut:
     @classmethod
     def load(cls, path: Path) -> "HeldOut":
         arrays = load_arrays(path, _KIND, _VERSION)
-        return cls(arrays["systems"], arrays["scores"], arrays["truth"], arrays["speakers"])
+        return cls(*(arrays[field.name] for field in fields(cls)))
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,7 @@ class _Frames:
 def hold_out(
     data: DataDir, feats: Sequence[Path], settings: CrossValidationSettings, out: OutputDir, jobs: Jobs
 ) -> str:
-    """Write LEAVE_OUT.npz for each way of leaving out, and return the summary line."""
+    """Write PROTOCOL.npz for each way of leaving out and length of test, and return the summary line."""
     archives = {path.name: Archive(path) for path in feats}
     if len(archives) < len(feats):
         raise UserError("two feature folders have the same name, which names their systems; rename one")
@@ -88,10 +92,12 @@ def hold_out(
     parts = jobs.map(_score_part, jobs.split(tasks), "folds", frames=frames, settings=settings)
     scores = dict(zip(tasks, (one for part in parts for one in part), strict=True))
     for leave_out in settings.leave_out:
-        rows = frames.utterances if leave_out == FRAMES else np.unique(frames.utterances)
-        stacked = np.stack([scores[leave_out, system] for system in systems])
-        truth, speakers = frames.labels[settings.target][rows], frames.labels["speaker"][rows]
-        HeldOut(np.array(systems), stacked, truth, speakers).save(out.path / f"{leave_out}.npz")
+        for protocol, tests in _tests(frames, leave_out, settings).items():
+            owners = frames.utterances[np.unique(tests, return_index=True)[1]]
+            stacked = np.stack([scores[leave_out, system][protocol] for system in systems])
+            truth, speakers = frames.labels[settings.target][owners], frames.labels["speaker"][owners]
+            sexes = np.array([data.genders.get(speaker, "") for speaker in speakers])
+            HeldOut(np.array(systems), stacked, truth, speakers, sexes).save(out.path / f"{protocol}.npz")
     write_skipped(out.path, skipped)
     made = f"{len(systems)} systems on {len(frames.values)} frames, in {out.final}"
     return made + skipped_remark(skipped, out)
@@ -125,9 +131,20 @@ def _labels(data: DataDir, name: str, keys: Sequence[str]) -> Labels:
     return np.array([tables[name][key] for key in keys])
 
 
+def _tests(frames: _Frames, leave_out: str, settings: CrossValidationSettings) -> dict[str, Ints]:
+    """By protocol, the test that each frame belongs to."""
+    rows = np.arange(len(frames.utterances))
+    if leave_out == FRAMES:
+        return {THESIS_PROTOCOL: rows}
+    name = "utterance_folds" if leave_out == "utterance" else f"leave_one_{leave_out}_out"
+    within = rows - np.searchsorted(frames.utterances, frames.utterances)
+    pieces = {f"{name}_{size}_frames": rows - within % size for size in settings.test_frames}
+    return {name: frames.utterances} | pieces
+
+
 def _score_part(
     tasks: Sequence[tuple[str, str]], frames: _Frames, settings: CrossValidationSettings
-) -> list[Floats]:
+) -> list[dict[str, Floats]]:
     classes = frames.labels[settings.target][frames.utterances]
     results = []
     for leave_out, system in tasks:
@@ -138,5 +155,6 @@ def _score_part(
             folds = group_folds(frames.labels[leave_out][frames.utterances], count, settings.seed)
         values = frames.values[:, np.concatenate([frames.columns[name] for name in system.split("+")])]
         scores = cross_validate(values, classes, folds, settings, settings.seed)
-        results.append(scores if leave_out == FRAMES else pool_scores(scores, frames.utterances))
+        tests = _tests(frames, leave_out, settings)
+        results.append({protocol: pool_scores(scores, test) for protocol, test in tests.items()})
     return results

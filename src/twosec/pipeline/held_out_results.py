@@ -12,10 +12,10 @@ from twosec.evaluation.classification import Confusion
 from twosec.evaluation.cross_validation import fuse_scores
 from twosec.evaluation.intervals import Estimate, p_value, ratio, resampled_mean, speaker_weights
 from twosec.io.results import Result
-from twosec.pipeline.held_out import FRAMES, HeldOut
+from twosec.pipeline.held_out import THESIS_PROTOCOL, HeldOut
 from twosec.settings import Settings, option
 
-THESIS_PROTOCOL = "thesis_protocol"
+EVERYONE = "all"
 GAIN = "gain"
 FUSED = " fused"
 
@@ -30,6 +30,7 @@ class HeldOutReportSettings(Settings):
     baselines: tuple[str, ...] = option(
         (), "systems to measure gains from, each with its best classifier; a/b is the better of a and b"
     )
+    by_sex: bool = option(False, "also test women among women and men among men")
     seed: int = option(0, "of the speakers drawn for the intervals")
 
 
@@ -37,17 +38,13 @@ class HeldOutReportSettings(Settings):
 class Outcome:
     """What one classifier decided from one system's features."""
 
-    leave_out: str
+    protocol: str
     classifier: str
     system: str
+    sex: str
     truth: Labels
     decided: Labels
     speakers: Labels
-
-    @property
-    def protocol(self) -> str:
-        named = {FRAMES: THESIS_PROTOCOL, "utterance": "utterance_folds"}
-        return named.get(self.leave_out, f"leave_one_{self.leave_out}_out")
 
     @property
     def confusion(self) -> Confusion:
@@ -60,7 +57,7 @@ class Outcome:
         return resampled_mean(self.truth == self.decided, numbers, weights), len(names)
 
 
-def read_outcomes(folders: Sequence[Path]) -> list[Outcome]:
+def read_outcomes(folders: Sequence[Path], by_sex: bool) -> list[Outcome]:
     """A folder names its classifier. Where a+b stands beside a and b, their scores are also fused."""
     outcomes = []
     for folder in folders:
@@ -72,12 +69,24 @@ def read_outcomes(folders: Sequence[Path]) -> list[Outcome]:
             for system in list(scores):
                 if len(parts := system.split("+")) > 1 and scores.keys() >= set(parts):
                     scores[system + FUSED] = fuse_scores([scores[part] for part in parts])
-            classes = np.unique(held.truth)
-            outcomes += [
-                Outcome(path.stem, folder.name, system, held.truth, classes[own.argmax(1)], held.speakers)
-                for system, own in scores.items()
-            ]
+            for system, own in scores.items():
+                outcomes += [
+                    Outcome(path.stem, folder.name, system, sex, *decisions)
+                    for sex, decisions in _decide(held, own, by_sex).items()
+                ]
     return outcomes
+
+
+def _decide(held: HeldOut, scores: Floats, by_sex: bool) -> dict[str, tuple[Labels, Labels, Labels]]:
+    """Truth, decisions and speakers: of everyone, and of each sex among the classes of that sex."""
+    groups = {EVERYONE: np.ones(len(scores), bool)}
+    groups |= {sex: held.sexes == sex for sex in "fm" if by_sex and sex in held.sexes}
+    classes, decisions = np.unique(held.truth), {}
+    for sex, rows in groups.items():
+        among = np.isin(classes, held.truth[rows])
+        decided = classes[among][scores[np.ix_(rows, among)].argmax(axis=1)]
+        decisions[sex] = held.truth[rows], decided, held.speakers[rows]
+    return decisions
 
 
 def headline_outcomes(outcomes: Sequence[Outcome], settings: HeldOutReportSettings) -> list[Outcome]:
@@ -85,7 +94,8 @@ def headline_outcomes(outcomes: Sequence[Outcome], settings: HeldOutReportSettin
         one
         for one in outcomes
         if one.classifier == outcomes[0].classifier
-        and one.leave_out != FRAMES
+        and one.protocol != THESIS_PROTOCOL
+        and one.sex == EVERYONE
         and one.system.removesuffix(FUSED) in settings.headline
     ]
 
@@ -106,7 +116,7 @@ def held_out_results(outcomes: Sequence[Outcome], settings: HeldOutReportSetting
 
 def _accuracy(one: Outcome, seed: int) -> Result:
     estimate = Estimate.of(*one.accuracies(seed)).percent()
-    about = {"classifier": one.classifier}
+    about = {"classifier": one.classifier, "sex": one.sex}
     return Result(one.protocol, one.system, "", "accuracy", *estimate, len(one.truth), parameters=about)
 
 
@@ -125,13 +135,14 @@ def _gains(outcomes: Sequence[Outcome], baselines: Sequence[str], seed: int) -> 
             rival
             for rival in outcomes
             if rival.system in baselines
-            and rival.leave_out == one.leave_out
+            and (rival.protocol, rival.sex) == (one.protocol, one.sex)
             and np.array_equal(rival.truth, one.truth)
         ]
         best = max(rivals, key=lambda rival: rival.confusion.accuracy())
         (ours, speakers), (theirs, _) = one.accuracies(seed), best.accuracies(seed)
         about = {
             "classifier": one.classifier,
+            "sex": one.sex,
             "protocol": one.protocol,
             "baseline": f"{best.system}, {best.classifier}",
             "p_value": p_value(ours - theirs, speakers),

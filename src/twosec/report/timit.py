@@ -8,6 +8,7 @@ from twosec.pipeline.gmm_sweep_scoring import BEST, JOINED, MEAN, SENTENCE
 from twosec.report.line_plots import line_plot
 from twosec.report.page import Page, Table
 from twosec.report.publish import Findings, headline_table, interval_text, pivot
+from twosec.report.timit_phase import add_phase_sections
 
 ACCURACY = "Accuracy, %"
 
@@ -33,6 +34,7 @@ def timit_page(findings: Findings) -> Page:
             _lengths(page, system, _sized(select(results, variant="plain")))
         if results := select(findings.results, system=system, experiment="parts"):
             _parts(page, system, results)
+    add_phase_sections(page, findings.results)
     return page
 
 
