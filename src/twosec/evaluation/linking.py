@@ -1,0 +1,54 @@
+"""Which recordings share a speaker, from the scores of their pairs, with the number of speakers unknown."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from twosec.arrays import Bools, Floats, Ints
+from twosec.errors import UserError
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Average linkage: the two groups whose pairs score best on average join first."""
+
+    joined: Ints
+    """[recordings - 1, 2]. As in SciPy, the group that step k makes has the number recordings + k."""
+    scores: Floats
+    """[recordings - 1], falling: the mean score between the two groups."""
+
+    @classmethod
+    def grow(cls, scores: Floats, apart: Bools | None = None) -> Self:
+        """From [n, n]. A pair's two scores are averaged. Pairs marked `apart` join only at minus infinity."""
+        from scipy.cluster.hierarchy import linkage
+
+        if scores.ndim != 2 or not 0 < len(scores) == scores.shape[1]:
+            raise UserError("linking needs one recording or more, and a score for every pair of them")
+        above = np.triu_indices(len(scores), 1)
+        pairs = (scores[above].astype(np.float64) + scores.T[above]) / 2
+        if not np.isfinite(pairs).all():
+            raise UserError("linking needs finite scores")
+        if not len(pairs):
+            return cls(np.empty((0, 2), np.int64), np.empty(0))
+        distances, reach = pairs.max() - pairs, np.ptp(pairs) + 1
+        if apart is not None:  # so far that no mean over two groups can hide it
+            distances[(apart | apart.T)[above]] = reach * len(scores) ** 2
+        steps = linkage(distances, "average")
+        return cls(
+            steps[:, :2].astype(np.int64), np.where(steps[:, 2] > reach, -np.inf, pairs.max() - steps[:, 2])
+        )
+
+    def clusters(self, threshold: float) -> Ints:
+        """[recordings] after the steps that score above this, numbered from 0 as they first appear."""
+        count, steps = len(self.scores) + 1, np.count_nonzero(self.scores > threshold)
+        roots = np.arange(count + steps)
+        for step in reversed(range(steps)):
+            roots[self.joined[step]] = roots[count + step]
+        _, firsts, numbers = np.unique(roots[:count], return_index=True, return_inverse=True)
+        return np.asarray(np.argsort(np.argsort(firsts))[numbers])
+
+
+def link(llrs: Floats, threshold: float = 0.0, apart: Bools | None = None) -> Ints:
+    """Each recording's cluster, from log-likelihood ratios [n, n] whose diagonal is ignored."""
+    return Tree.grow(llrs, apart).clusters(threshold)
