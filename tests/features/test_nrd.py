@@ -58,14 +58,14 @@ def test_closed_forms(thesis, f0, amplitudes, phase, expected):
     assert errors[:, sounding].mean() < 0.01
 
 
-def test_harmonics_have_their_frequency_amplitude_and_phase():
+def test_harmonics_have_their_frequency_amplitude_and_phase(thesis):
     phases = np.random.default_rng(1).random(20)
-    settings = NrdSettings(form="harmonics", harmonics=(1, 2, 3, 4, 5), periods=6.5, normalise_polarity=False)
+    settings = replace(thesis, form="harmonics", harmonics=(1, 2, 3, 4, 5), periods=6.5)
     found = compute_nrd(harmonic_signal(173, 1 / H, phases), RATE, settings)[5:-5]
     hertz, amplitudes, cycles = np.hsplit(found, 3)
     assert abs(hertz - 173 * H[:5]).max() < 2
     assert abs(amplitudes * 20 * H[:5] - 1).max() < 0.1
-    centres = (np.arange(5, 5 + len(found)) * 160 + 199.5) / RATE
+    centres = (np.arange(5, 5 + len(found)) * 128 + 127.5) / RATE
     assert circular_distance(cycles, np.outer(centres, 173 * H[:5]) + phases[:5]).max() < 0.005
 
 
@@ -73,8 +73,8 @@ def test_harmonics_have_their_frequency_amplitude_and_phase():
 def test_default_features_ignore_a_time_shift(f0, shift, use_fundamental):
     settings = NrdSettings(use_fundamental=use_fundamental)
     before, after = (compute_nrd(vowel(f0, start=start), RATE, settings) for start in (0, shift))
-    assert abs(before).mean() > 0.1
-    assert abs(before.mean(axis=0) - after.mean(axis=0)).mean() < 0.01
+    assert abs(before).max() > 0.5
+    assert abs(before - after).mean() < 0.01
 
 
 @pytest.mark.parametrize("form", ["bands", "circle"])
@@ -99,10 +99,11 @@ def test_the_thesis_form_keeps_polarity(thesis):
 
 
 def test_the_source_steps_hardly_depend_on_the_vowel():
-    ah, ee = (
-        compute_nrd(vowel(110, formants), RATE, NrdSettings()) for formants in [(700, 1200), (300, 2300)]
+    ah, ih = (
+        compute_nrd(vowel(110, formants), RATE, NrdSettings())
+        for formants in [(700, 1200, 2600, 3500), (400, 1900, 2600, 3500)]
     )
-    whole, source = abs(ah - ee).mean(axis=0).reshape(7, -1)[:4, :6].reshape(2, -1).mean(axis=1)
+    whole, source = abs(ah - ih).mean(axis=0).reshape(7, -1)[:4, :6].reshape(2, -1).mean(axis=1)
     assert source < whole / 3
 
 

@@ -1,4 +1,4 @@
-"""Amplitude, frequency and phase of each harmonic, by a sine window and the odd-frequency DFT."""
+"""Amplitude, frequency and phase of each harmonic, by the odd-frequency DFT of a few periods."""
 
 import functools
 from dataclasses import dataclass
@@ -8,12 +8,30 @@ from numpy.typing import NDArray
 
 from twosec.arrays import Bools, Floats, Ints
 from twosec.features.framing import cut_frames
+from twosec.settings import Settings, option
 
 Complexes = NDArray[np.complex64]
 
+_POWERS = {"sine": 1, "hanning": 2}
 _WINDOWS_PER_OCTAVE = 96
 _PEAK_PADDING_OCTAVES = 1
 _PEAK_REACH = 0.25  # of the pitch, either way
+
+
+@dataclass(frozen=True)
+class WindowSettings(Settings):
+    window_type: str = option(
+        "hanning", "sine is the thesis's; its square leaks less", choices=tuple(_POWERS)
+    )
+    periods: float = option(
+        4.0, "least periods in the window; n + 0.5 suits sine, and n hanning", minimum=3, maximum=50
+    )
+    min_window: float = option(
+        0.0, "whole periods are added until it is this long, ms", minimum=0, maximum=200
+    )
+    find_peaks: bool = option(
+        False, "read each harmonic at its spectral peak, not at a multiple of the pitch"
+    )
 
 
 @dataclass(frozen=True)
@@ -29,38 +47,22 @@ class Harmonics:
     present: Bools
 
 
-def window_periods(f0: Floats, periods: float, shortest_seconds: float) -> Floats:
-    """`periods`, plus as many whole ones as make the window long enough.
-
-    A sine window of 3.5, 4.5, ... periods has a null on every other harmonic.
-    """
-    return np.asarray(periods + np.ceil(np.maximum(shortest_seconds * f0 - periods, 0)))
-
-
 def measure_harmonics(
-    samples: Floats,
-    rate: int,
-    centres: Ints,
-    f0: Floats,
-    periods: Floats,
-    count: int,
-    top_hz: float,
-    find_peaks: bool,
+    samples: Floats, rate: int, centres: Ints, f0: Floats, settings: WindowSettings, count: int, top_hz: float
 ) -> Harmonics:
-    """The first `count` harmonics below `top_hz`, in windows of `periods` round the samples `centres`.
-
-    With `find_peaks` each is read at its own spectral peak; otherwise at its multiple of the pitch.
-    """
+    """The first `count` harmonics below `top_hz`, in windows round the samples `centres` [frames]."""
     numbers = np.arange(1, count + 1, dtype=np.float32)
     highest = np.floor(top_hz / f0)[:, None]
     hertz = np.minimum(numbers, highest) * f0[:, None]
     values = np.empty(hertz.shape, np.complex64)
 
+    # With the periods that suit it, the window has a null on every harmonic but the one being read.
+    periods = settings.periods + np.ceil(np.maximum(settings.min_window / 1000 * f0 - settings.periods, 0))
     length = np.minimum(periods * rate / f0, max(len(samples), 8))
     # A window that would cross an end slides inwards, which leaves the relative phases as they are.
     centres = np.clip(centres, length / 2, len(samples) - length / 2).astype(np.intp)
     octaves, shapes = np.divmod(np.rint(np.log2(length) * _WINDOWS_PER_OCTAVE) - 1, _WINDOWS_PER_OCTAVE)
-    padding = _PEAK_PADDING_OCTAVES if find_peaks else 0
+    padding = _PEAK_PADDING_OCTAVES if settings.find_peaks else 0
     margin = 1 << int(octaves.max()) + padding
     first, end = int(centres.min()) - margin, int(centres.max()) + margin
     stretch = np.zeros(end - first, np.float32)
@@ -72,9 +74,10 @@ def measure_harmonics(
             continue
         size = 2 << octave + padding
         frames = cut_frames(stretch, centres[rows] - first - size // 2, size)
-        spectra = _Odft(frames * _sine_windows(size, 2 << octave)[shapes[rows].astype(np.intp)])
+        windows = _windows(settings.window_type, size, 2 << octave)
+        spectra = _Odft(frames * windows[shapes[rows].astype(np.intp)])
         bins = (hertz[rows] * (size / rate)).astype(np.intp)
-        if find_peaks:
+        if settings.find_peaks:
             bins, offsets = spectra.peaks(bins, _PEAK_REACH * f0[rows] * size / rate)
             hertz[rows] = (bins + 0.5 + offsets) * rate / size
         values[rows] = spectra.at(bins)
@@ -122,9 +125,9 @@ def _odft_tables(size: int) -> tuple[Complexes, Ints, Floats, Complexes]:
 
 
 @functools.cache
-def _sine_windows(size: int, longest: int) -> Floats:
+def _windows(kind: str, size: int, longest: int) -> Floats:
     """[_WINDOWS_PER_OCTAVE, size]: centred windows of up to `longest` samples, with a gain of one."""
     lengths = longest * 2 ** (np.arange(1 - _WINDOWS_PER_OCTAVE, 1)[:, None] / _WINDOWS_PER_OCTAVE)
     position = (np.arange(size) - (size - 1) / 2) / lengths
-    windows = np.cos(np.pi * position) * (np.abs(position) < 0.5)
+    windows = np.cos(np.pi * position) ** _POWERS[kind] * (np.abs(position) < 0.5)
     return np.asarray(2 * windows / windows.sum(axis=1, keepdims=True), np.float32)

@@ -10,7 +10,7 @@ import numpy as np
 from twosec.arrays import Bools, Floats, blocks
 from twosec.errors import UserError
 from twosec.features.framing import resample
-from twosec.features.harmonics import Harmonics, measure_harmonics, window_periods
+from twosec.features.harmonics import Harmonics, WindowSettings, measure_harmonics
 from twosec.features.joining import MISSING
 from twosec.features.phase_steps import PhaseSteps, band_features, phase_steps, reliability
 from twosec.features.pitch_features import PitchFeatureSettings, pitch_of_frames
@@ -21,7 +21,7 @@ _USABLE_BANDWIDTH = 0.475  # of the sample rate; resamplers distort the phase ab
 
 
 @dataclass(frozen=True)
-class NrdSettings(PitchFeatureSettings):
+class NrdSettings(WindowSettings, PitchFeatureSettings):
     form: str = option(
         "bands",
         "bands: steps between harmonics, pooled by frequency; cycles: each NRD in [0, 1); "
@@ -31,8 +31,6 @@ class NrdSettings(PitchFeatureSettings):
     harmonics: tuple[int, ...] = option(
         tuple(range(2, 16)), "the harmonics to write, unless the form is bands", minimum=1, maximum=200
     )
-    periods: float = option(3.5, "least periods in the window; n + 0.5 leaks least", minimum=3, maximum=50)
-    min_window: float = option(0.0, "least length of the window, ms", minimum=0, maximum=200)
     normalise_polarity: bool = option(True, "turn an upside-down utterance over")
     num_harmonics: int = option(64, "harmonics that bands and polarity draw on", minimum=4, maximum=200)
     num_bands: int = option(
@@ -76,7 +74,6 @@ def compute_nrd(samples: Floats, rate: int, settings: NrdSettings, spans: Floats
     voiced = np.flatnonzero(track.voiced)
     centres, f0 = centres[voiced], track.f0[voiced]
     follows = np.diff(centres) == settings.shift_at(own_rate)
-    periods = window_periods(f0, settings.periods, settings.min_window / 1000)
     pooled, top = settings.form == "bands", settings.top_at(own_rate)
     count = settings.num_harmonics if pooled else max(settings.num_harmonics, *settings.harmonics)
 
@@ -85,9 +82,7 @@ def compute_nrd(samples: Floats, rate: int, settings: NrdSettings, spans: Floats
     for block in blocks(len(voiced), _BLOCK_FRAMES):
         # Steadiness looks one frame either way.
         wide = slice(max(block.start - 1, 0), block.stop + 1)
-        harmonics = measure_harmonics(
-            samples, own_rate, centres[wide], f0[wide], periods[wide], count, top, not pooled
-        )
+        harmonics = measure_harmonics(samples, own_rate, centres[wide], f0[wide], settings, count, top)
         steps = phase_steps(harmonics)
         evidence += steps.polarity_evidence()
         if pooled:

@@ -96,9 +96,9 @@ def _direction(values: Complexes) -> Complexes:
 
 @functools.cache
 def _leakage(count: int) -> Floats:
-    """[count, count]: the side lobes of a sine window of 3.5 periods, from each harmonic at the others."""
+    """[count, count]: twice the side lobes between harmonics in the leakiest window, a short sine."""
     bins_apart = 3.5 * np.abs(np.subtract.outer(np.arange(count), np.arange(count)))
-    return np.asarray((bins_apart > 0) / np.abs(4 * bins_apart**2 - 1), np.float32)
+    return np.asarray(2 * (bins_apart > 0) / np.abs(4 * bins_apart**2 - 1), np.float32)
 
 
 @functools.cache
