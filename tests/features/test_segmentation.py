@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from waveforms import RATE, hiss, vowel
 
+from twosec.corpora.phone_classes import PARTS as PHONES
 from twosec.features.framing import resample
 from twosec.features.segmentation import PARTS, SegmentSettings, find_spans
 from twosec.features.spans import (
@@ -13,8 +14,10 @@ from twosec.features.spans import (
     find_runs,
     intersect_spans,
     mark_runs,
+    mark_spans,
     runs_touching,
 )
+from twosec.io.audio import read_audio
 
 decisions = arrays(bool, st.integers(1, 40))
 
@@ -90,3 +93,17 @@ def test_runs_touching_keeps_whole_runs():
 @given(arrays(bool, (2, 30)))
 def test_spans_intersect_as_their_frames_do(pair):
     assert np.array_equal(intersect_spans(*map(find_runs, pair)), find_runs(pair.all(axis=0)))
+
+
+@pytest.mark.parametrize(("part", "least"), [("speech", 0.95), ("voiced", 0.9), ("vowels", 0.8)])
+def test_against_timits_labels(corpora, part, least):
+    from sklearn.metrics import f1_score
+
+    frames = []
+    for path in sorted(corpora.glob("timit-sample/*/*.wav")):
+        samples, rate = read_audio(path)
+        labels = [line.split() for line in path.with_suffix(".phn").read_text().splitlines()]
+        truth = np.array([edges for *edges, phone in labels if phone in PHONES[part]], float) / rate
+        found = find_spans(samples, rate, SegmentSettings(part=part))
+        frames.append([mark_spans(spans, 100 * len(samples) // rate) for spans in (truth, found)])
+    assert f1_score(*np.hstack(frames)) >= least

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from twosec.cli.tool import tool
 from twosec.corpora.vowels import read_vowel_corpus
+from twosec.io.audio import audio_files
 from twosec.io.output import OutputDir
-from twosec.io.text import write_lines
+from twosec.io.text import NOTES, write_lines
 from twosec.settings import Settings, option
 
 
@@ -26,4 +27,8 @@ def main(corpus_dir: Path, data_dir: OutputDir, settings: PrepareSettings) -> st
     kind, data = read_vowel_corpus(corpus_dir, settings.segmentation == "labels")
     data.write(data_dir.path)
     write_lines(data_dir.path / "corpus_kind", [kind])
+    if unused := len(audio_files(corpus_dir)) - len(data):
+        write_lines(
+            data_dir.path / NOTES, [f"{unused} audio files are copies, or not {kind}'s plain vowels."]
+        )
     return f"{kind}, {data}, in {data_dir.final}"

@@ -1,5 +1,6 @@
 """Corpora of single vowels: Hillenbrand's spoken ones, VocalSet's sung ones, and a user's own folder."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -150,8 +151,8 @@ def _steady_spans(folder: Path, recordings: Sequence[_Recording]) -> Mapping[str
             start, end, one_judge, other_judge = (float(field) / 1000 for field in fields)
         except ValueError:
             raise line.error("expected a name, then start, end and two steady times in ms") from None
-        if not 0 <= start < end:
-            raise line.error(f"{name} must end after it starts")
+        if not (0 <= start < end and math.isfinite(end + one_judge + other_judge)):
+            raise line.error(f"{name} needs finite times, and must end after it starts")
         first = max(min((one_judge + other_judge - _SPOKEN_SECONDS) / 2, end - _SPOKEN_SECONDS), start)
         spans[name] = ((round(first, 3), round(round(first, 3) + _SPOKEN_SECONDS, 3)),)
     for name in sorted({one.speaker + one.vowel for one in recordings} - spans.keys()):
