@@ -5,7 +5,6 @@
 #   ./run.sh --corpus /path/to/LibriSpeech --systems "gmm-ubm ivector best"
 #   ./run.sh --corpus download
 #   ./run.sh --corpus /path/to/audio --protocol /path/to/lists --systems my.conf
-# shellcheck disable=SC2034
 set -euo pipefail -o allexport
 
 systems="gmm-ubm ivector best"    # names of confs in conf/systems, or conf files; the others are compared with the first

@@ -1,14 +1,14 @@
-# shellcheck shell=bash disable=SC2154,SC2034
+# shellcheck shell=bash
 # For the stages: `confs` and `names` of the chosen systems, the names of the `tests`, and the `jobs` options.
 
 find_conf() { # NAME_OR_FILE
   local path
-  for path in "$caller_dir/$1" "$1" "conf/systems/$1.conf" "../../conf/systems/$1.conf"; do
+  for path in "$caller_dir/$1" "$1" "conf/systems/$1.conf"; do
     [[ $1 == /* && $path != "$1" ]] && continue
     [[ -f $path && $path == *.conf ]] && echo "$path" && return
   done
   echo "error: --systems: $1 is neither a .conf file nor one of:" \
-    "$(basename -s .conf ../../conf/systems/*.conf | xargs)" >&2
+    "$(basename -s .conf conf/systems/*.conf | xargs)" >&2
   return 1
 }
 

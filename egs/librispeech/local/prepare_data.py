@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Check a protocol against its corpus, and write its data directories with full paths.
 
-Example: local/prepare_data.py /path/to/LibriSpeech conf/protocol data
+Example: local/prepare_data.py /path/to/LibriSpeech conf/two_second_protocol data
 """
 
 from pathlib import Path

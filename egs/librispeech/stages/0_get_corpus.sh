@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 source=/dev/null
+# shellcheck shell=bash
 . local/common.sh # so that a mistyped system is found before any work
 
 if [[ $corpus == synthetic && $protocol ]]; then
@@ -8,6 +8,6 @@ fi
 
 case $corpus in
   synthetic) local/make_synthetic.py --seed "$seed" "$corpus_dir" ;;
-  download) local/download_parts.py --url "$download_url" "${protocol:-conf/protocol}" "$corpus_dir" ;;
+  download) local/download_librispeech.py --url "$download_url" "${protocol:-conf/two_second_protocol}" "$corpus_dir" ;;
   *) echo "using $corpus_dir" ;;
 esac

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Download the parts of LibriSpeech that a protocol's lists name, after saying how large they are.
 
-Example: local/download_parts.py conf/protocol data/download
+Example: local/download_librispeech.py conf/two_second_protocol data/download
 """
 
 from pathlib import Path
