@@ -54,3 +54,14 @@ def weka():
     jar = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
     require(jar.exists() and shutil.which("java"), "needs Weka and Java: set WEKA_JAR")
     return ["java", "-cp", str(jar)]
+
+
+@pytest.fixture(scope="session")
+def slurm():
+    require(os.environ.get("SLURM_CONF") and shutil.which("sbatch"), "needs a Slurm cluster: set SLURM_CONF")
+
+
+@pytest.fixture(scope="session")
+def sge():
+    if not os.environ.get("TWOSEC_TEST_SGE"):
+        pytest.skip("needs Grid Engine: set TWOSEC_TEST_SGE")

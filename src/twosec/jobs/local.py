@@ -15,7 +15,7 @@ from typing import NoReturn
 from twosec.jobs.logs import begin_log, end_log, failure, shell_code
 from twosec.jobs.request import Request
 
-POLL_SECONDS = 0.002
+POLL_SECONDS = 0.005
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def cores() -> int:
 
 
 def run_request(request: Request) -> None:
-    """What utils/run.py does. Like Kaldi's run.pl, it ignores the options that only a scheduler can honour."""
+    """What utils/run.py does. Like Kaldi's run.pl, it ignores options that only a scheduler can honour."""
     at_once = request.count("max-jobs-run", max(cores() // request.count("num-threads", 1), 1))
     run_jobs([shell_job(request, number) for number in request.numbers], at_once)
 
@@ -42,10 +42,19 @@ def shell_job(request: Request, number: int) -> LocalJob:
 
 
 def run_jobs(jobs: Sequence[LocalJob], at_once: int, on_wait: Callable[[], None] = lambda: None) -> None:
-    """Run every job to its end, and raise if any failed. An interruption stops those that are running."""
+    """Raise if any job failed. The others still run to their end, so that a second try has less to do."""
+    codes = run_to_end(jobs, at_once, on_wait)
+    if faults := {log: f"failed with exit code {code}" for log, code in codes.items() if code}:
+        raise failure(faults, len(jobs))
+
+
+def run_to_end(
+    jobs: Sequence[LocalJob], at_once: int, on_wait: Callable[[], None] = lambda: None
+) -> dict[Path, int]:
+    """The exit codes, by log. An interruption stops the jobs that are running."""
     waiting = list(reversed(jobs))
     running: dict[int, tuple[LocalJob, float]] = {}
-    faults: dict[Path, str] = {}
+    codes: dict[Path, int] = {}
     try:
         while waiting or running:
             while waiting and len(running) < at_once:
@@ -57,21 +66,18 @@ def run_jobs(jobs: Sequence[LocalJob], at_once: int, on_wait: Callable[[], None]
                 ended, status = os.waitpid(pid, os.WNOHANG)
                 if ended:
                     job, began = running.pop(pid)
-                    code = shell_code(os.waitstatus_to_exitcode(status))
-                    end_log(job.log, time.monotonic() - began, code)
-                    if code:
-                        faults[job.log] = f"failed with exit code {code}"
+                    codes[job.log] = shell_code(os.waitstatus_to_exitcode(status))
+                    end_log(job.log, time.monotonic() - began, codes[job.log])
     finally:
         for pid in running:
             stop_process_tree(pid)
             with contextlib.suppress(ChildProcessError):
                 os.waitpid(pid, 0)
-    if faults:
-        raise failure(faults, len(jobs))
+    return codes
 
 
 def stop_process_tree(pid: int) -> None:
-    """Jobs share their parent's process group, so that killing the group leaves none; so stop them one by one."""
+    """One by one, since jobs stay in their parent's process group so that killing that leaves none."""
     import psutil
 
     with contextlib.suppress(psutil.NoSuchProcess):

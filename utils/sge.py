@@ -1,0 +1,11 @@
+#!/usr/bin/env python3
+"""Run jobs as a Grid Engine array. The site's settings are in conf/queue.conf, or that of --config.
+
+Example: utils/sge.py --mem 2G --time 1:00:00 JOB=1:40 exp/log/count.JOB.log wc -l data/split40/JOB/utt2spk
+"""
+
+from twosec.cli.launcher import launcher
+from twosec.jobs.cluster import run_on_cluster
+from twosec.jobs.schedulers import GridEngine
+
+launcher(lambda request: run_on_cluster(GridEngine(), request))
