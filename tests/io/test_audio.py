@@ -1,0 +1,153 @@
+import sys
+from contextlib import suppress
+
+import numpy as np
+import pytest
+import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
+from programs import write_noise, write_tables
+
+from twosec.errors import UnusableAudio, UserError
+from twosec.io.audio import open_audio, read_audio
+from twosec.io.datadir import DataDir
+from twosec.io.datadir_reader import read_data_dir
+from twosec.io.utterance import Utterance, file_source
+from twosec.io.utterance_audio import check_recordings, load_utterances
+
+
+def load(*utterances):
+    skipped = {}
+    return {one.id: audio.samples for one, audio in load_utterances(utterances, skipped)}, skipped
+
+
+@pytest.mark.parametrize(
+    ("container", "subtype", "least_snr"),
+    [
+        *[
+            ("WAV", name, snr)
+            for name, snr in [
+                ("PCM_U8", 30),
+                ("PCM_24", 80),
+                ("FLOAT", 80),
+                ("ALAW", 30),
+                ("ULAW", 30),
+                ("GSM610", 12),
+            ]
+        ],
+        *[("NIST", "PCM_16", 70), ("FLAC", "PCM_16", 70), ("MP3", "MPEG_LAYER_III", 15), ("OGG", "OPUS", 15)],
+    ],
+)
+def test_any_stretch_of_any_format_whatever_its_name(tmp_path, container, subtype, least_snr):
+    tone = 0.5 * np.sin(2 * np.pi * 313 * np.arange(16000) / 8000)
+    soundfile.write(tmp_path / "a.WAV", tone, 8000, subtype, format=container)
+    samples, rate = read_audio(tmp_path / "a.WAV", start=1.0, end=1.5)
+    assert (rate, samples.dtype) == (8000, np.float32)
+    assert 10 * np.log10(tone.var() / np.mean((samples - tone[8000:12000]) ** 2)) > least_snr
+
+
+def test_every_sample_file_is_read_and_shorten_is_exact(corpora):
+    paths = sorted(path for path in (corpora / "formats").rglob("*") if path.is_file())
+    assert len(paths) > 30
+    for path in paths:
+        with open_audio(path) as audio:
+            samples = audio.read_channels()
+        plain = path.with_name(path.stem.removesuffix("_shn") + ".wav")
+        expected = soundfile.read(
+            plain if "sph2pipe" in path.parts else path, dtype="float32", always_2d=True
+        )[0]
+        np.testing.assert_allclose(samples, expected, atol=1e-6, err_msg=str(path))
+
+
+def test_m4a_is_decoded_with_the_codecs_extra(tmp_path):
+    av = pytest.importorskip("av", reason="needs the codecs extra")
+    tone = (0.5 * np.sin(2 * np.pi * 500 * np.arange(16000) / 16000)).astype(np.float32)
+    with av.open(tmp_path / "a.m4a", "w") as container:
+        stream = container.add_stream("aac", rate=16000, layout="mono")
+        frame = av.AudioFrame.from_ndarray(tone[None], format="fltp", layout="mono")
+        frame.sample_rate = 16000
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    samples, rate = read_audio(tmp_path / "a.m4a", start=0.25, end=0.75)
+    assert (rate, np.abs(np.fft.rfft(samples)).argmax()) == (16000, 250)
+
+
+@pytest.mark.parametrize(
+    "header", [b"#!AMR\n", b"\0\0\0\x20ftypM4A ", b"NIST_1A\nsample_coding -s26 pcm,embedded-shorten-v2.00"]
+)
+def test_without_the_extra_the_message_names_it(tmp_path, monkeypatch, header):
+    for module in ("av", "desphere"):
+        monkeypatch.setitem(sys.modules, module, None)
+    (tmp_path / "a").write_bytes(header)
+    with pytest.raises(UserError, match="needs the codecs extra"):
+        read_audio(tmp_path / "a")
+
+
+def test_two_channels_are_never_mixed_but_identical_ones_are_mono(tmp_path):
+    sides = soundfile.read(write_noise(tmp_path / "call.wav", channels=2), dtype="float32")[0]
+    with pytest.raises(UnusableAudio, match="2 different channels; choose one"):
+        read_audio(tmp_path / "call.wav")
+    DataDir([Utterance("b", "b", str(tmp_path / "call.wav"), channel=1)]).write(tmp_path / "data")
+    np.testing.assert_array_equal(load(*read_data_dir(tmp_path / "data").utterances)[0]["b"], sides[:, 1])
+    soundfile.write(tmp_path / "twice.wav", sides[:, [0, 0]], 16000)
+    np.testing.assert_array_equal(read_audio(tmp_path / "twice.wav").samples, sides[:, 0])
+
+
+def test_unusable_audio_is_listed_with_its_reason(tmp_path):
+    for name, container in [("wav", "WAV"), ("sph", "NIST"), ("flac", "FLAC")]:
+        whole = write_noise(tmp_path / "good", seconds=2, format=container).read_bytes()
+        (tmp_path / name).write_bytes(whole[: len(whole) // 2])
+    (tmp_path / "empty").touch()
+    (tmp_path / "text").write_text("not a recording")
+    for name, samples in [("header", []), ("zeros", np.zeros(900)), ("nan", np.full(900, np.nan))]:
+        soundfile.write(tmp_path / name, samples, 16000, "FLOAT", format="WAV")
+    loaded, skipped = load(*(Utterance(path.name, "s", str(path)) for path in tmp_path.iterdir()))
+    reasons = {
+        "empty": "is empty",
+        "text": "not audio",
+        "header": "no audio",
+        "zeros": "silence",
+        "nan": "NaN",
+    }
+    reasons |= dict.fromkeys(("wav", "sph", "flac"), "truncated")
+    assert list(loaded) == ["good"]
+    assert {name: reason for name, reason in reasons.items() if reason in skipped[name]} == reasons
+
+
+@pytest.mark.parametrize("name", ['it\'s "é" $HOME.wav', "touch pwned |", "take:12", "space "])
+def test_a_name_never_becomes_a_command(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    path = write_noise(tmp_path / "a; touch pwned; b" / name)
+    DataDir([Utterance("u", "s", file_source(path))]).write(tmp_path / "data")
+    assert len(load(*read_data_dir(tmp_path / "data").utterances)[0]["u"]) == 8000
+    assert not (tmp_path / "pwned").exists()
+
+
+def test_a_piped_wav_of_unknown_length_is_whole(tmp_path):
+    content = bytearray(write_noise(tmp_path / "a.wav").read_bytes())
+    content[4:8] = content[40:44] = b"\xff\xff\xff\xff"
+    (tmp_path / "a.wav").write_bytes(content)
+    assert len(load(Utterance("u", "s", f"cat {tmp_path}/a.wav |"))[0]["u"]) == 8000
+
+
+def test_a_command_that_fails_or_writes_nothing_is_quoted():
+    with pytest.raises(UserError, match=r"u7: .* exited with code 3 and said: no such tape"):
+        load(Utterance("u7", "s", "echo no such tape >&2; exit 3 |"))
+    assert "code 0 and said: hm" in load(Utterance("u7", "s", "echo hm >&2 |"))[1]["u7"]
+
+
+def test_a_segment_past_the_end_is_found_before_any_work(tmp_path):
+    audio = write_noise(tmp_path / "r.wav", seconds=1)
+    write_tables(tmp_path, wav_scp=f"r {audio}", utt2spk="a s\nb s", segments="a r 0 1.01\nb r 0.5 2")
+    with pytest.raises(UserError, match=r"segments:2: b: the segment reaches 2 s, past the end"):
+        check_recordings(read_data_dir(tmp_path).utterances)
+
+
+@given(
+    st.sampled_from(["WAV", "NIST", "FLAC"]),
+    st.dictionaries(st.integers(0, 160), st.integers(0, 255), max_size=4),
+)
+def test_damaged_headers_give_finite_audio_or_a_clear_error(tmp_path_factory, container, damage):
+    path = write_noise(tmp_path_factory.getbasetemp() / "damaged", seconds=0.05, format=container)
+    path.write_bytes(bytes(damage.get(place, byte) for place, byte in enumerate(path.read_bytes())))
+    with suppress(UserError):
+        assert np.isfinite(read_audio(path, channel=0).samples).all()

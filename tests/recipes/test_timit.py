@@ -1,0 +1,188 @@
+import functools
+import hashlib
+import http.server
+import re
+import shutil
+import threading
+
+import numpy as np
+import pytest
+import soundfile
+from programs import result_rows, run
+
+from twosec.corpora.phone_classes import PARTS, PhoneSelection, select_phones
+from twosec.corpora.synthetic_timit import write_timit
+from twosec.corpora.timit import Sentence, find_sentences, read_phn
+from twosec.corpora.timit_selection import TimitSelection, choose_speakers
+from twosec.errors import UserError
+from twosec.io.ctm import Phone
+from twosec.io.datadir_reader import read_data_dir
+from twosec.io.trials import read_scores
+
+RUN = "egs/timit/run.sh"
+HEADLINE_ONLY = ["--experiments", ""]
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corpora") / "it's a $corpus é"
+    write_timit(folder, speakers=4, seed=0)
+    return folder
+
+
+def full_timit():
+    """The real corpus's numbers of men and women in each dialect region."""
+    counts = [(31, 18), (71, 31), (79, 23), (69, 31), (62, 36), (30, 16), (74, 26), (22, 11)]
+    return [
+        Sentence(f"{sex}{region}-{number}", str(region), "sa1", None, None)
+        for region, both in enumerate(counts, 1)
+        for sex, count in zip("mf", both, strict=True)
+        for number in range(count)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "count", "prefixes"),
+    [
+        ({"populations": "8 20 40"}, 40, {"m1", "m2"}),
+        ({"populations": "all"}, 630, {f"{sex}{region}" for sex in "mf" for region in range(1, 9)}),
+        ({"populations": "all", "sex": "F", "dialects": "DR6,8"}, 27, {"f6", "f8"}),
+        ({"populations": "200"}, 200, {f"m{region}" for region in range(1, 9)}),
+    ],
+)
+def test_choosing_speakers(options, count, prefixes):
+    speakers, _ = choose_speakers(full_timit(), TimitSelection().with_text(options))
+    assert (len(speakers), {speaker[:2] for speaker in speakers}) == (count, prefixes)
+
+
+def test_reuploads_give_the_same_sentences_once_each(corpus, tmp_path):
+    for number, path in enumerate(sorted(corpus.rglob("S*.[WP]*"))):
+        relative = str(path.relative_to(corpus))
+        for name in (f"data/{relative}", f"lisa/timit/{relative.lower()}"):
+            (copy := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, copy)
+            copy.with_name(f"._{copy.name}").write_text("resource fork")
+            copy.with_name(".DS_Store").write_text("finder")
+            if path.suffix == ".WAV" and number % 3:
+                soundfile.write(f"{copy}.wav", *soundfile.read(path))
+    found = find_sentences(tmp_path)
+    assert [(one.id, one.dialect) for one in found] == [
+        (one.id, one.dialect) for one in find_sentences(corpus)
+    ]
+    assert {one.audio.name.count(".") for one in found} == {1}
+
+
+def test_phone_selection():
+    edges = np.array([0, 1000, 1512, 2023, 3000, 4000, 5000]) / 16000
+    phones = [Phone(*edges[n : n + 2], label) for n, label in enumerate(["h#", "uh", "iy", "z", "s", "epi"])]
+    kept = {
+        part: [
+            phones[[one.start for one in phones].index(start)].label
+            for start, _ in select_phones(phones, PhoneSelection(part))
+        ]
+        for part in PARTS
+    }
+    assert kept == {"speech": ["uh", "z", "s"], "vowels": ["uh"], "voiced": ["uh", "z"], "unvoiced": ["s"]}
+
+
+def test_a_bad_label_file_is_named_with_its_line(tmp_path):
+    (tmp_path / "SA1.PHN").write_text("0 100 h#\r\n100 0.5 iy\r\n")
+    with pytest.raises(UserError, match=r"SA1\.PHN:2: expected"):
+        read_phn(tmp_path / "SA1.PHN")
+
+
+def test_confs_stand_side_by_side_and_stale_work_is_never_used(corpus, tmp_path):
+    work, conf = tmp_path / "work dir", tmp_path / "other.conf"
+    recipe = functools.partial(run, RUN, "--work", "work dir", *HEADLINE_ONLY, cwd=tmp_path)
+    assert "Populations of 8 and 20 and 40 are left out" in recipe("--corpus", corpus)
+    train = read_data_dir(work / "data/train").by_speaker()
+    assert all(len(own) == 7 and own[0].id.endswith("-sa1") for own in train.values())
+    assert len(read_scores(work / "exp/gmm_mfcc_voicebox/scores/one_sentence").values) == 4 * 12
+    first = result_rows(work)
+    assert {row["source"] for row in first} == {"synthetic"}
+
+    conf.write_text("--num-ceps=10\n")
+    printed = recipe("--stage", 3, "--mfcc-config", "other.conf")
+    assert re.findall(r"Stage (\d)", printed) == list("3456")
+    assert result_rows(work, system="gmm_mfcc_voicebox") == first
+    assert len(result_rows(work, system="gmm_other")) == 2
+
+    conf.write_text("--num-ceps=11\n")
+    assert "Start from --stage 3" in recipe("--stage=4", "--mfcc-config=other.conf", fails=True)
+    assert "Start from --stage 1" in recipe("--stage", 4, "--sex", "f", fails=True)
+
+    # Results of other speakers don't stand beside these.
+    assert "gmm_other_headline is out of date" in recipe("--sex", "f")
+    assert {row["system"] for row in result_rows(work)} == {"gmm_mfcc_voicebox"}
+
+
+def test_the_experiments_do_not_depend_on_the_number_of_jobs(corpus, tmp_path):
+    small = ["--corpus", corpus, "--populations", "2,4", "--gaussians", "4 8", "--part-gaussians", "4 12"]
+    for jobs in (1, 4):
+        run(RUN, *small, "--experiments", "gaussians parts", "--nj", jobs, "--work", tmp_path / str(jobs))
+    assert result_rows(tmp_path / "1") == result_rows(tmp_path / "4")
+    assert len({row["value"] for row in result_rows(tmp_path / "1", experiment="parts")}) > 10
+    best = result_rows(
+        tmp_path / "1", gaussians="best_on_test", features="vowels", population="4", test_vectors="50"
+    )[0]
+    alike = {
+        name: best[name] for name in ("features", "population", "test_vectors", "train_vectors", "metric")
+    }
+    assert float(best["value"]) == max(float(row["value"]) for row in result_rows(tmp_path / "1", **alike))
+    page = (tmp_path / "1/exp/report.html").read_text()
+    assert (
+        "synthetic voices" in page
+        and "thesis, table 4.2" in page
+        and not re.search(r'(src|href)="http', page)
+    )
+
+
+def test_download_checks_its_sum(corpus, tmp_path):
+    archive = shutil.make_archive(tmp_path / "served/timit", "zip", corpus)
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "served")
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, open(archive, "rb") as file:  # noqa: PTH123
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        options = [
+            "--corpus=download",
+            f"--download-url=http://127.0.0.1:{server.server_port}/timit.zip",
+            "--work",
+            tmp_path,
+            "--stop-stage=1",
+        ]
+        checksum = f"--download-checksum=md5:{hashlib.file_digest(file, 'md5').hexdigest()}"
+        assert "is not the expected file" in run(RUN, *options, fails=True)
+        assert not list(tmp_path.glob("data/download/[!.]*"))
+        assert "4 speakers" in run(RUN, *options, checksum)
+        server.shutdown()
+    assert "up to date" in run(RUN, *options, checksum)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--stag", "3"], "did you mean --stage?"),
+        (["--stage", "5", "--stop-stage", "2"], "can't be after --stop-stage"),
+        (["--corpus", "nowhere"], "the corpus nowhere is not a folder"),
+        (["--mfcc-config", "no.conf"], "no.conf does not exist"),
+        (["--experiments", "gausians"], "not 'gausians'"),
+        (["--stage", "3"], "Start from --stage 0"),
+    ],
+)
+def test_misuse_is_one_line(tmp_path, arguments, message):
+    (line,) = run(RUN, "--work", tmp_path, *arguments, fails=True).splitlines()
+    assert message in line
+
+
+def test_options_come_from_a_file_and_the_command_line_wins(corpus, tmp_path):
+    (tmp_path / "options").write_text('# mine\r\npopulations="2 3"\r\n--stop-stage=0\r\n')
+    printed = run(
+        RUN, "--stop-stage", 1, "--config", tmp_path / "options", "--corpus", corpus, "--work", tmp_path
+    )
+    assert "3 speakers, 21 sentences" in printed and "Stage 2" not in printed
+
+
+def test_real_speakers_are_told_apart_from_one_sentence(corpora, tmp_path):
+    run(RUN, "--corpus", corpora / "timit-sample", "--work", tmp_path, *HEADLINE_ONLY)
+    one, three = result_rows(tmp_path, experiment="headline")
+    assert (one["trials"], three["trials"], one["source"]) == ("48", "16", "timit-sample")
+    assert float(one["value"]) >= 95 and float(three["value"]) == 100
