@@ -20,10 +20,15 @@ def save_arrays(target: Path | IO[bytes], kind: str, version: int, arrays: Mappi
                 np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
 
 
-def load_arrays(path: Path, kind: str, version: int) -> dict[str, NDArray[Any]]:
-    """The arrays of a file of this kind, written in format `version` or an earlier one."""
+def load_arrays(
+    path: Path, kind: str, version: int, content: IO[bytes] | None = None
+) -> dict[str, NDArray[Any]]:
+    """The arrays of a file of this kind, written in format `version` or an earlier one.
+
+    Given the file's `content`, the path only names it in messages.
+    """
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+        with content or path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
             arrays = {name: archive[name] for name in archive.files}
     except OSError as error:
         raise UserError(f"can't read {path}: {error.strerror}") from None

@@ -9,7 +9,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import IO, Self
 
 import numpy as np
 
@@ -117,10 +117,10 @@ class System:
         save_arrays(path, FILE_KIND, FILE_VERSION, self.to_arrays())
 
     @staticmethod
-    def load(path: Path) -> "System":
+    def load(path: Path, content: IO[bytes] | None = None) -> "System":
         from twosec.system.experts import Experts  # which builds on this module
 
-        arrays = load_arrays(path, FILE_KIND, FILE_VERSION)
+        arrays = load_arrays(path, FILE_KIND, FILE_VERSION, content)
         try:
             return (System if "conf" in arrays else Experts).from_arrays(arrays)
         except (KeyError, ValueError, UserError) as error:
