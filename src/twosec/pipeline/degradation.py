@@ -1,6 +1,6 @@
 """Degrading a data directory, with noise from files, from its other speakers, or generated."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -11,13 +11,14 @@ from twosec.errors import UnusableAudio, UserError
 from twosec.features.channels import TELEPHONE_RATE, limit
 from twosec.features.degradation import DegradationSettings, degrade, draw_noise
 from twosec.features.framing import resample
-from twosec.io.audio import Audio, audio_files, read_audio, write_audio
+from twosec.io.audio import Audio, AudioFile, audio_files, read_audio, to_16_bits
 from twosec.io.conf import write_conf
 from twosec.io.datadir import DataDir, table_key
+from twosec.io.long_audio import load_excerpts, pieces, seconds_of
 from twosec.io.output import OutputDir
 from twosec.io.tables import speaker_id, write_skipped
 from twosec.io.utterance import Utterance, file_source
-from twosec.io.utterance_audio import check_recordings, has_signal, load_utterances, skipping
+from twosec.io.utterance_audio import check_recordings, open_utterances, read_signal, side_of, skipping
 from twosec.jobs.pool import JOB_FOLDER, Jobs
 from twosec.pipeline.features import skipped_remark
 from twosec.progress import progress
@@ -105,7 +106,7 @@ def choose_voices(data: DataDir, seed: int) -> dict[str, Audio]:
     chosen = (firsts[place] for place in rng_for(seed, "babble").permutation(len(firsts))[:BABBLE_VOICES])
     return {
         one.speaker: Audio(samples[: BABBLE_SECONDS * rate], rate)
-        for one, (samples, rate) in load_utterances(chosen, {})
+        for one, (samples, rate) in load_excerpts(chosen, {})
     }
 
 
@@ -125,12 +126,16 @@ def write_noise(
     _write_wav(path, limit(noise / abs(noise).max()), rate, settings)
 
 
-def _write_wav(path: Path, samples: Floats, rate: int, settings: DegradationSettings) -> None:
-    """In 16 bits, which Kaldi reads, unless stable noise's peaks or a high SNR need the range of floats."""
-    if settings.noise and ("stable" in settings.noise or settings.snr[-1] > GREATEST_16_BIT_SNR):
-        soundfile.write(path, samples, rate, "FLOAT")
-    else:
-        write_audio(path, samples, rate)
+def _write_wav(path: Path, copies: Iterable[Floats], rate: int, settings: DegradationSettings) -> int:
+    """In 16 bits, which Kaldi reads, unless stable noise's peaks or a high SNR need the range of floats.
+
+    Returns the number of samples.
+    """
+    floats = settings.noise and ("stable" in settings.noise or settings.snr[-1] > GREATEST_16_BIT_SNR)
+    with soundfile.SoundFile(path, "w", rate, 1, "FLOAT" if floats else "PCM_16") as file:
+        for samples in copies:
+            file.write(samples if floats else to_16_bits(samples))
+        return int(file.frames)
 
 
 def _degrade_part(
@@ -147,19 +152,31 @@ def _degrade_part(
         talkers = {speaker: resample(*audio, rate) for speaker, audio in voices.items()}
         return [resample(*audio, rate) for audio in noises], talkers
 
+    def copies(utterance: Utterance, recording: AudioFile, rate: int) -> Iterator[Floats]:
+        """The pieces of a long utterance draw alike, so they share one room, handset and SNR."""
+        recordings, talkers = at_rate(rate)
+        others = [voice for speaker, voice in talkers.items() if speaker != utterance.speaker]
+        parts = pieces(utterance, recording)
+        for piece in parts:
+            whole = len(parts) == 1
+            audio = (
+                read_signal(piece, recording)
+                if whole
+                else recording.read(piece.start, piece.end, side_of(piece, recording))
+            )
+            samples, rng = resample(*audio, rate), rng_for(seed, "degrade", utterance.id)
+            yield degrade(samples, rate, settings, rng, others, recordings) if samples.any() else samples
+
     written = []
     skipped: dict[str, str] = {}
-    for utterance, (samples, own_rate) in load_utterances(progress(utterances, "degrade"), skipped):
+    for utterance, recording in open_utterances(progress(utterances, "degrade"), skipped):
         with skipping(utterance, skipped):
-            samples = resample(samples, own_rate, rate := new_rate or own_rate)
-            recordings, talkers = at_rate(rate)
-            others = [voice for speaker, voice in talkers.items() if speaker != utterance.speaker]
-            copy = degrade(
-                samples, rate, settings, rng_for(seed, "degrade", utterance.id), others, recordings
-            )
+            rate = new_rate or recording.rate
             path = folder / ("-".join(map(speaker_id, utterance.id.split("-"))) + ".wav")
-            _write_wav(path, copy, rate, settings)
-            written.append((_stretched(utterance, len(copy) / len(samples)), path))
+            length = _write_wav(path, copies(utterance, recording, rate), rate, settings)
+            written.append(
+                (_stretched(utterance, length / round(seconds_of(utterance, recording) * rate)), path)
+            )
     return written, skipped
 
 

@@ -1,0 +1,7 @@
+# shellcheck shell=bash disable=SC2154 source=/dev/null
+protocol=conf/two_second_protocol
+if [[ $source == synthetic ]]; then protocol=$corpus_dir/protocol; fi
+if [[ $background_speakers == all ]]; then background_speakers=0; fi
+
+local/prepare_data.py --lengths "$lengths" --background-speakers "$background_speakers" --seed "$seed" \
+  "$corpus_dir" "$protocol" "$data"/{background,ubm,enroll,test_clean,sweep_clean}

@@ -1,0 +1,8 @@
+# shellcheck shell=bash disable=SC2154 source=/dev/null
+. local/common.sh
+
+add_noise() { steps/degrade_data.py "${jobs[@]}" --seed "$seed" "${@:2}" "$data/$1"; }
+
+steps/estimate_alpha.py --source "$source" --out-dir "$exp/results/alpha" "$data/noise"
+each_noise add_noise
+each_alpha add_noise

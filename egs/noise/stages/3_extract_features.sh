@@ -1,0 +1,7 @@
+# shellcheck shell=bash disable=SC2154 source=/dev/null
+. local/common.sh
+
+for i in "${!confs[@]}"; do
+  steps/compute_system_feats.py "${jobs[@]}" --system "${confs[i]}" --seed "$seed" \
+    "${backgrounds[i]}" "$exp/${names[i]}/feats"
+done

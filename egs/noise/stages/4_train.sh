@@ -1,0 +1,9 @@
+# shellcheck shell=bash disable=SC2154 source=/dev/null
+. local/common.sh
+
+for i in "${!confs[@]}"; do
+  dir=$exp/${names[i]}
+  steps/train_system.py "${jobs[@]}" --system "${confs[i]}" --seed "$seed" \
+    "${backgrounds[i]}" "$dir/feats" "$dir/system.npz"
+  steps/enroll.py "${jobs[@]}" "$dir/system.npz" "$data/enroll" "$dir/models"
+done

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from waveforms import RATE, hiss, vowel
+
+from twosec.errors import UserError
+from twosec.features.cepstra import compute_cepstra
+from twosec.features.denoising import DenoisedSettings, compute_denoised_cepstra, subtract_noise
+from twosec.features.harmonic_comb import comb_pitch
+from twosec.features.mixing import mix_at_snr
+from twosec.features.spectrum import SpectrumSettings
+from twosec.system.front_ends.base import Speech
+from twosec.system.front_ends.voiced import Voiced
+
+FRAMES = {"frame_length": 40.0, "frame_shift": 20.0, "preemphasis_coefficient": 0.0, "window_type": "hamming"}
+VOWEL_FRAMES = slice(3, 20)
+
+
+def vowel_then_pause(f0):
+    return np.r_[vowel(f0, seconds=0.5), hiss(0.7, 1e-5)]
+
+
+def in_noise(samples, snr):
+    return mix_at_snr(samples, hiss(len(samples) / RATE, 1, seed=1), RATE, snr)
+
+
+def test_subtraction_removes_a_steady_floor_and_stays_positive():
+    floor, speech = np.array([1.0, 2.0]), np.array([30.0, 5.0])
+    cleaned = subtract_noise(np.r_[np.tile(floor, (10, 1)), np.tile(floor + speech, (10, 1))], 1.0)
+    np.testing.assert_allclose(cleaned[-1], speech)
+    np.testing.assert_allclose(cleaned[0], 0.05 * floor)
+
+
+def test_noise_moves_denoised_cepstra_far_less_than_plain_ones():
+    settings, clean = DenoisedSettings(**FRAMES), vowel_then_pause(130)
+    denoised, plain = (
+        np.abs(compute(clean, RATE, settings) - compute(in_noise(clean, 10), RATE, settings))[
+            VOWEL_FRAMES
+        ].mean()
+        for compute in (compute_denoised_cepstra, compute_cepstra)
+    )
+    assert denoised < plain / 2
+
+
+def test_denoised_cepstra_ignore_gain_and_survive_digital_silence():
+    settings, samples = DenoisedSettings(delta_order=1), np.r_[in_noise(vowel(200), 20), np.zeros(4000, "f")]
+    features = compute_denoised_cepstra(samples, RATE, settings)
+    assert features.dtype == np.float32
+    np.testing.assert_allclose(compute_denoised_cepstra(4 * samples, RATE, settings), features, atol=1e-3)
+    with pytest.raises(UserError, match="mel or linear"):
+        DenoisedSettings(envelope="lpc")
+
+
+@pytest.mark.parametrize("f0", [85, 120, 190, 310])
+def test_the_comb_finds_the_pitch_at_0_db(f0):
+    log_pitch, strength = comb_pitch(in_noise(vowel_then_pause(f0), 0), RATE, SpectrumSettings(**FRAMES))
+    np.testing.assert_allclose(np.exp(log_pitch[VOWEL_FRAMES]), f0, rtol=0.03)
+    assert strength[VOWEL_FRAMES].min() > strength[30:].max()
+
+
+def test_the_voiced_front_end_keeps_the_vowel_and_never_nothing():
+    frames = Voiced(**FRAMES, num_ceps=6, keep=0.3).compute(Speech(in_noise(vowel_then_pause(150), 4), RATE))
+    assert frames.shape == (18, 9)
+    np.testing.assert_allclose(np.exp(frames[:, 6]), 150, rtol=0.03)
+    assert len(Voiced(**FRAMES, keep=0.01).compute(Speech(hiss(0.04, 0.1), RATE))) == 1
