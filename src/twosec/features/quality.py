@@ -72,7 +72,8 @@ def measure_quality(samples: Floats, rate: int) -> Quality:
 
 def _band_sums(power: Floats) -> Floats:
     count = power.shape[1] // _BINS_PER_BAND
-    return np.einsum("tbk->tb", power[:, : count * _BINS_PER_BAND].reshape(len(power), count, -1))
+    bins = power[:, : count * _BINS_PER_BAND].reshape(len(power), count, -1)
+    return np.asarray(np.einsum("tbk->tb", bins))
 
 
 def _snr_db(speech: Floats, every: Floats) -> float:

@@ -1,0 +1,68 @@
+"""Recordings against each other, with nobody enrolled."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from twosec.api.clips import AnyPath, Audio, all_clips, one_clip
+from twosec.api.decisions import choose_threshold, comparison
+from twosec.api.listening import Heard, listen, listen_to_one
+from twosec.api.model import Model, Voiceprint
+from twosec.api.results import Comparison, Linking, Recording
+from twosec.arrays import Floats
+from twosec.evaluation import linking
+from twosec.models.background import batches
+from twosec.progress import progress
+
+TESTS_PER_BLOCK = 16
+LINK_THRESHOLD = 0.0
+
+
+def compare(
+    a: Audio, b: Audio, *, model: AnyPath | Model | None = None, threshold: float | None = None
+) -> Comparison:
+    """Are these the same speaker? The order makes no difference."""
+    least, loaded, clips = choose_threshold(threshold), Model.load(model), [one_clip(a), one_clip(b)]
+    pair = [loaded.checked(listen_to_one(clip)) for clip in clips]
+    recordings = [one.recording for one in pair]
+    if any(one.problem for one in recordings):
+        return Comparison(recordings, "cannot tell", least)
+    voices = [loaded.enroll([one]) for one in pair]
+    band = next(band for band in loaded.bands if all(band in voice for voice in voices))
+    return comparison(recordings, float(_ratios(loaded, voices, pair)[0, 1]), band, least)
+
+
+def link(*audio: Audio, model: AnyPath | Model | None = None, threshold: float | None = None) -> Linking:
+    """Group recordings by speaker. A folder stands for its files, and each side of a call is a recording."""
+    least = choose_threshold(LINK_THRESHOLD if threshold is None else threshold)
+    loaded, voices, kept, left_out = Model.load(model), [], [], []
+    for clip in progress(all_clips(audio), "voices"):
+        for side in map(loaded.checked, listen(clip)):
+            if side.recording.problem:
+                left_out.append(side.recording)
+            else:
+                kept.append((replace(clip, channel=side.recording.channel), side.recording))
+                voices.append(loaded.enroll([side]))
+    groups: dict[int, list[Recording]] = {}
+    if kept:
+        # The audio is read again, so that memory holds no more than a voiceprint a recording.
+        ratios = _ratios(loaded, voices, (listen_to_one(clip) for clip, _ in progress(kept, "pairs")))
+        for number, (_, recording) in zip(linking.link(ratios, least).tolist(), kept, strict=True):
+            groups.setdefault(number, []).append(recording)
+    return Linking(list(groups.values()), left_out, least, loaded.population)
+
+
+def _ratios(model: Model, voices: Sequence[Voiceprint], recordings: Iterable[Heard]) -> Floats:
+    """Symmetric log10 ratios [n, n]. Each pair meets in the widest band that both have."""
+    ratios = np.full((len(voices), len(voices)), np.nan)
+    for block in batches(enumerate(recordings), TESTS_PER_BLOCK):
+        for band in model.bands:
+            rows = [row for row, voice in enumerate(voices) if band in voice]
+            tests = [(i, one) for i, one in block if band in voices[i] and np.isnan(ratios[rows, i]).any()]
+            if tests:
+                cells = np.ix_(rows, [column for column, _ in tests])
+                vectors = np.stack([voices[row][band] for row in rows])
+                scores = model.log10_lrs(band, vectors, [model.features(band, one) for _, one in tests])
+                ratios[cells] = np.where(np.isnan(ratios[cells]), scores, ratios[cells])
+    return np.asarray((ratios + ratios.T) / 2)

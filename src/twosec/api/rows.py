@@ -1,0 +1,104 @@
+"""Speakers as rows of the store's tables, and back."""
+
+import hashlib
+import io
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from sqlite3 import Connection, DatabaseError
+
+import numpy as np
+import soundfile
+
+from twosec.api.listening import Heard
+from twosec.api.model import BANDS, Voiceprint
+from twosec.api.results import Band, Recording, Speaker
+from twosec.arrays import Floats, blocks
+from twosec.features.channels import HEADROOM
+from twosec.features.quality import Quality
+
+SPEAKERS_PER_BLOCK = 125
+_VECTOR = np.dtype("<f4")
+
+
+def digest(heard: Heard) -> str:
+    return hashlib.sha256(heard.samples.tobytes()).hexdigest()
+
+
+def read_speakers(connection: Connection, name: str | None = None) -> list[Speaker]:
+    """All of them, or the one of this name."""
+    bands = bands_by_speaker(connection)
+    totals = connection.execute(
+        "SELECT speaker, count(*), sum(speech_seconds) FROM recordings WHERE speaker = coalesce(?, speaker) "
+        "GROUP BY speaker ORDER BY speaker",
+        [name],
+    )
+    return [Speaker(name, count, seconds, bands[name]) for name, count, seconds in totals]
+
+
+def bands_by_speaker(connection: Connection) -> dict[str, list[Band]]:
+    held = set(connection.execute("SELECT speaker, band FROM voiceprints"))
+    return {name: [band for band in BANDS if (name, band) in held] for name, _ in sorted(held)}
+
+
+def read_digests(connection: Connection, name: str) -> set[str]:
+    return {key for (key,) in connection.execute("SELECT digest FROM recordings WHERE speaker = ?", [name])}
+
+
+def read_speech(connection: Connection, name: str) -> dict[str, Heard]:
+    """By digest."""
+    rows = connection.execute("SELECT digest, description, flac FROM recordings WHERE speaker = ?", [name])
+    try:
+        return {
+            key: Heard(_recording(text), *soundfile.read(io.BytesIO(flac), dtype="float32"))
+            for key, text, flac in rows
+        }
+    except (ValueError, TypeError, KeyError, soundfile.SoundFileError):
+        raise DatabaseError(f"the speech of {name} can't be read") from None
+
+
+def read_vectors(
+    connection: Connection, band: Band, names: Sequence[str], size: int
+) -> Iterator[tuple[Sequence[str], Floats]]:
+    """Some names and their [names, size] at a time. The next block overwrites it."""
+    vectors = np.empty((min(len(names), SPEAKERS_PER_BLOCK), size), np.float32)
+    for block in blocks(len(names), SPEAKERS_PER_BLOCK):
+        for row, name in enumerate(names[block]):
+            query = "SELECT vector FROM voiceprints WHERE speaker = ? AND band = ?"
+            (blob,) = connection.execute(query, [name, band]).fetchone()
+            if len(blob) != size * _VECTOR.itemsize:
+                raise DatabaseError(f"the voiceprint of {name} doesn't fit its model")
+            vectors[row] = np.frombuffer(blob, _VECTOR)
+        yield names[block], vectors[: block.stop - block.start]
+
+
+def write_speaker(connection: Connection, name: str, speech: Mapping[str, Heard], voice: Voiceprint) -> None:
+    delete_speaker(connection, name)
+    for key, heard in speech.items():
+        quality = heard.recording.quality
+        assert quality is not None
+        connection.execute(
+            "INSERT INTO recordings VALUES (?, ?, ?, ?, ?)",
+            [name, key, quality.speech_seconds, json.dumps(asdict(heard.recording)), _flac(heard)],
+        )
+    for band, vector in voice.items():
+        connection.execute(
+            "INSERT INTO voiceprints VALUES (?, ?, ?)", [name, band, vector.astype(_VECTOR).tobytes()]
+        )
+
+
+def delete_speaker(connection: Connection, name: str) -> None:
+    connection.execute("DELETE FROM recordings WHERE speaker = ?", [name])
+    connection.execute("DELETE FROM voiceprints WHERE speaker = ?", [name])
+
+
+def _recording(text: str) -> Recording:
+    fields = json.loads(text)
+    return Recording(**fields | {"quality": Quality(**fields["quality"])})
+
+
+def _flac(heard: Heard) -> bytes:
+    file = io.BytesIO()
+    loud = heard.samples * (HEADROOM / np.abs(heard.samples).max())
+    soundfile.write(file, loud, heard.rate, "PCM_16", format="FLAC")
+    return file.getvalue()

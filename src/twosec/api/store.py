@@ -1,0 +1,198 @@
+"""Enrolled speakers, and the questions that can be put to them."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from sqlite3 import Connection
+
+from twosec.api import rows
+from twosec.api.clips import AnyPath, Audio, Clip, all_clips, clips_by_speaker, one_clip
+from twosec.api.database import Database
+from twosec.api.decisions import choose_threshold, comparison, identification
+from twosec.api.listening import Heard, listen, listen_to_one
+from twosec.api.model import Model
+from twosec.api.results import Band, Candidate, Comparison, Enrolment, Identification, Recording, Speaker
+from twosec.errors import UserError, suggestion
+from twosec.models.background import batches
+from twosec.progress import progress
+
+MOST_SECONDS_A_SPEAKER = 300
+LONGEST_NAME = 200
+TESTS_PER_BLOCK = 16
+
+
+class Store:
+    """A file of enrolled speakers. The first enrolment makes it, with `model` or else the shipped one."""
+
+    def __init__(self, path: AnyPath, model: AnyPath | Model | None = None) -> None:
+        self._database = Database(Path(path))
+        self._wanted = None if model is None else Model.load(model)
+        if self._wanted and self._database.exists():
+            self._require_model(self._wanted)
+
+    @cached_property
+    def model(self) -> Model:
+        """The store's own copy of the model that made it."""
+        return self._database.model()
+
+    def speakers(self) -> list[Speaker]:
+        with self._database.transaction() as connection:
+            return rows.read_speakers(connection)
+
+    def enroll(self, name: str, *audio: Audio, replace: bool = False) -> Enrolment:
+        """Add these recordings to the speaker's, or put them in their place. A folder means its files."""
+        name, clips = _checked_name(name), all_clips(audio)
+        return self._enroll(name, map(listen_to_one, progress(clips, "recordings")), replace)
+
+    def enroll_folder(self, folder: AnyPath | Clip, *, replace: bool = False) -> list[Enrolment]:
+        """One subfolder a speaker. Run again after an interruption, it adds only what is missing."""
+        speakers = [(_checked_name(name), clips) for name, clips in clips_by_speaker(folder).items()]
+        return [
+            self._enroll(name, map(listen_to_one, clips), replace)
+            for name, clips in progress(speakers, "speakers")
+        ]
+
+    def identify(
+        self, *audio: Audio, threshold: float | None = None, top: int | None = 5
+    ) -> list[Identification]:
+        """One answer for each file, or for each of its channels if they differ. `top=None` ranks everyone."""
+        if top is not None and top < 1:
+            raise UserError(f"top is the length of the ranking, 1 or more, not {top}")
+        with self._database.transaction() as connection:
+            names = list(rows.bands_by_speaker(connection))
+        if not names:
+            raise UserError(f"nobody is enrolled in {self._database.path}")
+        least = choose_threshold(threshold, len(names))
+        sides = (side for clip in progress(all_clips(audio), "recordings") for side in listen(clip))
+        return [
+            identification(test.recording, candidates, least, top)
+            for block in batches(map(self.model.checked, sides), TESTS_PER_BLOCK)
+            for test, candidates in zip(block, self._candidates(block, names), strict=True)
+        ]
+
+    def verify(self, name: str, audio: Audio, *, threshold: float | None = None) -> Comparison:
+        least = choose_threshold(threshold)
+        with self._database.transaction() as connection:
+            names = self._enrolled(connection, [name])
+        test = self.model.checked(listen_to_one(one_clip(audio)))
+        if test.recording.problem:
+            return Comparison([test.recording], "cannot tell", least)
+        ((candidate,),) = self._candidates([test], names)
+        return comparison([test.recording], candidate.log10_lr, candidate.band, least)
+
+    def remove(self, *names: str) -> None:
+        """Their voiceprints, speech and names are overwritten in the file."""
+        with self._database.transaction(writing=True) as connection:
+            for name in self._enrolled(connection, names):
+                rows.delete_speaker(connection, name)
+        self._database.scrub()
+
+    def migrate(self, path: AnyPath, model: AnyPath | Model | None = None) -> list[Enrolment]:
+        """Enrol everyone's speech in another store, with `model` or else the one that twosec now ships."""
+        speakers, target, enrolments = self.speakers(), Store(path, Model.load(model)), []
+        for speaker in progress(speakers, "speakers"):
+            with self._database.transaction() as connection:
+                speech = rows.read_speech(connection, speaker.name)
+            enrolments.append(target._add(speaker.name, speech.items(), replace=False))
+        return enrolments
+
+    def _enroll(self, name: str, recordings: Iterable[Heard], replace: bool) -> Enrolment:
+        return self._add(name, ((rows.digest(heard), heard) for heard in recordings), replace)
+
+    def _add(self, name: str, offered: Iterable[tuple[str, Heard]], replace: bool) -> Enrolment:
+        exists = self._database.exists()
+        model = self._wanted or (self.model if exists else Model.load())
+        speech = self._speech(name) if exists and not replace else {}
+        new, recordings = _admit(((key, model.checked(heard)) for key, heard in offered), speech)
+        if all(one.problem for one in recordings):
+            return Enrolment(name, None, recordings)
+        if not exists:
+            self._database.create(model)
+            self._require_model(model)
+        # The slow part holds no lock. If another writer has changed this speaker meanwhile, it is redone.
+        while True:
+            voice = model.enroll(list((speech | new).values())) if new else {}
+            with self._database.transaction(writing=True) as connection:
+                if replace or rows.read_digests(connection, name) == speech.keys():
+                    if new:
+                        rows.write_speaker(connection, name, speech | new, voice)
+                    return Enrolment(name, next(iter(rows.read_speakers(connection, name)), None), recordings)
+            speech = self._speech(name)
+
+    def _speech(self, name: str) -> dict[str, Heard]:
+        with self._database.transaction() as connection:
+            return rows.read_speech(connection, name)
+
+    def _candidates(self, tests: Sequence[Heard], names: Sequence[str]) -> list[list[Candidate]]:
+        """Each test meets each speaker in the widest band that both have."""
+        candidates: list[list[Candidate]] = [[] for _ in tests]
+        routes = [() if test.recording.problem else tuple(self.model.bands_for(test)) for test in tests]
+        with self._database.transaction() as connection:
+            held = rows.bands_by_speaker(connection)
+            for route in set(routes) - {()}:
+                places = [place for place, own in enumerate(routes) if own == route]
+                for band, members in _by_band(route, {name: held[name] for name in names if name in held}):
+                    features = [self.model.features(band, tests[place]) for place in places]
+                    size = self.model.system(band).model_size
+                    for some, vectors in rows.read_vectors(connection, band, members, size):
+                        ratios = self.model.log10_lrs(band, vectors, features)
+                        for place, column in zip(places, ratios.T.tolist(), strict=True):
+                            candidates[place] += (
+                                Candidate(*one, band) for one in zip(some, column, strict=True)
+                            )
+        if any(route and not own for route, own in zip(routes, candidates, strict=True)):
+            raise UserError(f"the speakers were removed from {self._database.path} meanwhile")
+        return candidates
+
+    def _enrolled(self, connection: Connection, names: Iterable[str]) -> list[str]:
+        known, wanted = rows.bands_by_speaker(connection), [*map(_normalised, names)]
+        for name in wanted:
+            if name not in known:
+                raise UserError(f"{name} is not enrolled in {self._database.path}" + suggestion(name, known))
+        return wanted
+
+    def _require_model(self, model: Model) -> None:
+        if model.checksum != self.model.checksum:
+            raise UserError(
+                f"{self._database.path} was made with another model than {model.name}; "
+                "leave the model out to use the store's own, or make a new store with `twosec migrate`"
+            )
+
+
+def _admit(
+    offered: Iterable[tuple[str, Heard]], held: Mapping[str, Heard]
+) -> tuple[dict[str, Heard], list[Recording]]:
+    """The speech that is usable and new, by digest, and what became of each recording."""
+    new: dict[str, Heard] = {}
+    recordings = []
+    for key, heard in offered:
+        if not heard.recording.problem and key not in held and key not in new:
+            if sum(one.seconds for one in (*held.values(), *new.values())) < MOST_SECONDS_A_SPEAKER:
+                new[key] = heard
+            else:
+                heard = heard.refused(f"the speaker has {MOST_SECONDS_A_SPEAKER} s already, which is plenty")
+        recordings.append(heard.recording)
+    return new, recordings
+
+
+def _by_band(route: Sequence[Band], held: Mapping[str, list[Band]]) -> Iterator[tuple[Band, list[str]]]:
+    left = dict(held)
+    for band in route:
+        if members := [name for name, bands in left.items() if band in bands]:
+            yield band, members
+        left = {name: bands for name, bands in left.items() if band not in bands}
+
+
+def _normalised(name: str) -> str:
+    """An accent is one character as it is typed, and two in a folder name from macOS."""
+    return unicodedata.normalize("NFC", name).strip()
+
+
+def _checked_name(name: str) -> str:
+    name = _normalised(name)
+    if not 0 < len(name) <= LONGEST_NAME or any(unicodedata.category(one) in ("Cc", "Cs") for one in name):
+        raise UserError(f"a name is 1 to {LONGEST_NAME} printable characters, not {name!r}")
+    if name.lower() in ("unknown", "cannot tell"):
+        raise UserError(f"{name!r} is what twosec answers when it names nobody; choose another name")
+    return name

@@ -1,0 +1,162 @@
+"""A model of the user's own, from speakers like those whom it will meet."""
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from twosec.api.clips import AnyPath, Clip, as_clip, clips_by_speaker
+from twosec.api.listening import listen_to_one, split_span
+from twosec.api.model import BANDS, POPULATION_FILE, TELEPHONE, WIDEBAND, Model, file_of, require_usable
+from twosec.api.results import Band
+from twosec.errors import UnusableAudio, UserError
+from twosec.io.conf import load_settings
+from twosec.io.datadir import DataDir
+from twosec.io.datadir_reader import read_data_dir
+from twosec.io.folders import shipped
+from twosec.io.tables import speaker_id, utterance_id
+from twosec.io.utterance import Utterance, file_source
+from twosec.io.utterance_audio import check_recordings, load_utterances
+from twosec.jobs.local import cores
+from twosec.jobs.pool import Jobs
+from twosec.progress import progress
+from twosec.system.expert_design import ExpertSettings
+from twosec.system.expert_training import train_experts
+from twosec.system.held_out_trials import GREATEST_SHARE, LEAST_SPEAKERS
+
+LEAST_TRAINING_SPEAKERS = round(LEAST_SPEAKERS / GREATEST_SHARE)
+SEGMENT_SECONDS = 30
+SEGMENTS_PER_FILE = 20
+# A few dull recordings among wideband ones are part of what the system will meet.
+NEARLY_ALL = 0.95
+
+
+@dataclass(frozen=True)
+class Training:
+    model: str
+    speakers: dict[Band, int]
+    """For each system that could be trained."""
+    population: str
+    left_out: dict[str, str]
+    """Why, by file or utterance."""
+
+
+def train(
+    folder: AnyPath | Clip,
+    model: AnyPath,
+    *,
+    population: str | None = None,
+    audio_root: AnyPath | None = None,
+    confs: Mapping[Band, AnyPath] | None = None,
+    jobs: int | None = None,
+    replace: bool = False,
+) -> Training:
+    """`folder` has one subfolder a speaker, or is a Kaldi data directory. `model` is the folder to write."""
+    target, clip, left_out = Path(model), as_clip(folder), dict[str, str]()
+    _check_target(target, replace)
+    if jobs is not None and jobs < 1:
+        raise UserError(f"training takes one job or more, not {jobs}")
+    settings = {band: _settings(band, (confs or {}).get(band)) for band in BANDS}
+    pool = Jobs(jobs or cores())
+    if Path(clip.name, "wav.scp").is_file():
+        if clip != Clip(clip.audio):
+            raise UserError("a data directory gives its own channels and spans, in its segments file")
+        data = read_data_dir(Path(clip.name), None if audio_root is None else Path(audio_root))
+    else:
+        data = DataDir(list(_folder_utterances(clip, left_out)))
+    by_band = _by_band(data, pool, left_out)
+    speakers = {band: len(own.by_speaker()) for band, own in by_band.items()}
+    population = population or f"the {speakers[TELEPHONE]} speakers of {Path(clip.name).resolve().name}"
+    target.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target, prefix=".partial") as draft:
+        for band, own in by_band.items():
+            system, skipped = train_experts(settings[band], own, pool)
+            system.save(Path(draft, file_of(band)))
+            left_out |= {f"{key} ({band})": reason for key, reason in skipped.items()}
+        Path(draft, POPULATION_FILE).write_text(f"{population}\n", "utf-8", "replace")
+        _publish(Path(draft), target)
+    return Training(str(target), speakers, Model.load(target).population, left_out)
+
+
+def _settings(band: Band, conf: AnyPath | None) -> ExpertSettings:
+    path = shipped("conf", "command", f"{band}.conf") if conf is None else Path(conf)
+    settings = load_settings(ExpertSettings, path)
+    for system in settings.systems:
+        require_usable(path, system.shared.sample_frequency, bool(system.shared.calibration.speakers), band)
+    return settings
+
+
+def _check_target(target: Path, replace: bool) -> None:
+    if target.exists() and not target.is_dir():
+        raise UserError(f"{target} is in the way of the model's folder")
+    if not replace and any((target / name).exists() for name in (*map(file_of, BANDS), POPULATION_FILE)):
+        raise UserError(f"{target} holds a model already; name another folder, or ask to replace it")
+
+
+def _publish(draft: Path, target: Path) -> None:
+    """A folder is a model only with its population, so that goes first and comes last."""
+    names = [*map(file_of, BANDS), POPULATION_FILE]
+    for name in reversed(names):
+        (target / name).unlink(missing_ok=True)
+    for name in names:
+        if (draft / name).exists():
+            (draft / name).replace(target / name)
+
+
+def _folder_utterances(folder: Clip, left_out: dict[str, str]) -> Iterator[Utterance]:
+    for speaker, clips in progress(clips_by_speaker(folder).items(), "files"):
+        for clip in clips:
+            try:
+                yield from _segments(
+                    speaker, str(Path(clip.name).relative_to(Path(folder.name, speaker))), clip
+                )
+            except UnusableAudio as error:
+                left_out[clip.name] = str(error)
+
+
+def _segments(speaker: str, name: str, clip: Clip) -> list[Utterance]:
+    """A long file is sampled evenly."""
+    with clip.open() as file:
+        channels, end = file.channels, min(clip.end or file.seconds, file.seconds)
+    channel = clip.channel
+    if channels > 1 or clip != Clip(clip.audio):
+        recording = listen_to_one(clip).recording
+        if recording.problem:
+            raise UnusableAudio(recording.problem)
+        channel = recording.channel
+    spans, key = split_span(clip.start, end, SEGMENT_SECONDS), utterance_id(speaker, name)
+    source, side = file_source(Path(clip.name)), None if channel is None else channel - 1
+    return [
+        Utterance(f"{key}-{number:04d}", speaker_id(speaker), source, key, start, end, side)
+        for number, (start, end) in enumerate(spans[:: -(-len(spans) // SEGMENTS_PER_FILE)])
+    ]
+
+
+def _by_band(data: DataDir, jobs: Jobs, left_out: dict[str, str]) -> dict[Band, DataDir]:
+    check_recordings(data.utterances)
+    is_wide: dict[str, bool] = {}
+    for widths, skipped in jobs.map(_survey, data.split(jobs.count), "survey"):
+        is_wide |= widths
+        left_out |= skipped
+    usable = data.having(one for one in data.utterances if one.id in is_wide)
+    if len(usable.by_speaker()) < LEAST_TRAINING_SPEAKERS:
+        reasons = "".join(f"\n  {key}: {reason}" for key, reason in list(left_out.items())[:5])
+        raise UserError(
+            f"training needs the speech of {LEAST_TRAINING_SPEAKERS} speakers or more, and found "
+            f"{len(usable.by_speaker())}; a few people need no training, only enrolment{reasons}"
+        )
+    wide = usable.having(one for one in usable.utterances if is_wide[one.id])
+    by_band = {WIDEBAND: usable if len(wide) >= NEARLY_ALL * len(usable) else wide, TELEPHONE: usable}
+    return {band: own for band, own in by_band.items() if len(own.by_speaker()) >= LEAST_TRAINING_SPEAKERS}
+
+
+def _survey(data: DataDir) -> tuple[dict[str, bool], dict[str, str]]:
+    """Whether each usable utterance is wideband, and what is wrong with the others."""
+    is_wide, skipped = {}, dict[str, str]()
+    for utterance, audio in load_utterances(progress(data.utterances, "survey"), skipped):
+        heard = listen_to_one(Clip(audio))
+        if heard.recording.problem:
+            skipped[utterance.id] = heard.recording.problem
+        else:
+            is_wide[utterance.id] = heard.is_wideband
+    return is_wide, skipped
