@@ -93,7 +93,7 @@ def read_noise(path: Path) -> Audio:
     """Its first channel."""
     try:
         audio = read_audio(path, channel=0)
-        if not has_signal(audio):
+        if audio.samples.min() == audio.samples.max():
             raise UnusableAudio("it is digital silence")
     except UnusableAudio as error:
         raise UserError(f"{path} can't serve as noise: {error}; remove it") from None
