@@ -16,8 +16,8 @@ frame_length=23.22                            # ms, for all features: the thesis
 frame_shift=11.61                             # ms
 sample_frequency=0                            # Hz; 0 keeps the corpus's own
 classifier_config=conf/classifiers/lda.conf   # the headline's classifier
-classifiers="lda_light nnge knn"              # others of conf/classifiers, on a corpus of the thesis's size
-large_classifiers="lda_light"                 # others on the whole of VocalSet or Hillenbrand's corpus
+classifiers="nnge knn"                        # others of conf/classifiers, on a corpus of the thesis's size
+large_classifiers=                            # others on the whole of VocalSet or Hillenbrand's corpus
 
 # shellcheck source=/dev/null
 . "$(dirname -- "$0")/utils/run_stages.sh"

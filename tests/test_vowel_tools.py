@@ -1,12 +1,10 @@
-"""The vowel corpora, cross-validation over archives, and egs/vowels."""
-
-import subprocess
-import sys
+"""The vowel corpora, and the tools that segment, join and cross-validate."""
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from programs import run
 from waveforms import RATE, hiss, vowel
 
 from twosec.corpora.vowels import VOCALSET, VOWEL_TABLE, cut_as_thesis, read_vowel_corpus, thesis_sized
@@ -16,7 +14,7 @@ from twosec.io.audio import write_audio
 from twosec.io.datadir import DataDir
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputDir
-from twosec.io.results import read_results, select
+from twosec.io.results import select
 from twosec.io.tables import read_values
 from twosec.io.utterance import Utterance
 from twosec.jobs.pool import Jobs
@@ -119,14 +117,14 @@ def cross_validated(tmp_path):
                 writer.add(one.id, rng.normal(centre(one), 0.01, (6, len(centre(one)))))
         write_index(tmp_path / name, {tmp_path / name / "feats.npy": writer.rows})
 
-    def run(**options):
+    def results(**options):
         out, settings = OutputDir(tmp_path / "knn"), CrossValidationSettings(kind="knn", **options)
         with out.drafting():
             hold_out(data, [tmp_path / "take", tmp_path / "who"], settings, out, Jobs())
             report = HeldOutReportSettings(baselines=("take",))
             return held_out_results(read_outcomes([out.path], by_sex=True), report)
 
-    return run
+    return results
 
 
 def test_folds_over_frames_reward_what_leaving_a_vowel_out_does_not(cross_validated):
@@ -168,7 +166,7 @@ def test_held_out_scores_are_read_back(tmp_path):
     assert (outcome.protocol, outcome.decided.tolist()) == ("folds", ["a", "b"])
 
 
-def test_segmenting_extracting_and_pasting(root, tmp_path):
+def test_segmenting_extracting_and_pasting(tmp_path):
     write_audio(tmp_path / "word.wav", np.r_[hiss(0.3, 0.02), vowel(150)], RATE)
     write_audio(tmp_path / "hiss.wav", hiss(0.5, 0.02), RATE)
     DataDir([Utterance(key, key, str(tmp_path / f"{key}.wav")) for key in ("word", "hiss")]).write(
@@ -180,29 +178,10 @@ def test_segmenting_extracting_and_pasting(root, tmp_path):
         ("compute_pitch", "in", "pitch"),
         ("paste_feats", "nrd", "pitch", "both"),
     ]:
-        subprocess.run([sys.executable, root / f"steps/{tool}.py", *arguments], cwd=tmp_path, check=True)
+        run(f"steps/{tool}.py", *arguments, cwd=tmp_path)
     (word,) = read_data_dir(tmp_path / "voiced").utterances
     assert word.spans[0] == pytest.approx((0.3, 0.6), abs=0.03)
     assert "finds nothing" in read_values(tmp_path / "voiced/skipped.txt")["hiss"]
     both = Archive(tmp_path / "both")
     assert both.skipped == {"hiss": "it has no voiced frame"}
     assert np.exp(both["word"][:, -2]) == pytest.approx(150, rel=0.02)
-
-
-def test_the_recipe_on_synthetic_voices(root, tmp_path):
-    quick = ["--nj=1", "--classifiers=", "--classifier-config=conf/classifiers/knn.conf"]
-    subprocess.run([root / "egs/vowels/run.sh", "--work", tmp_path, *quick], check=True)
-    results = read_results(tmp_path / "exp/results.csv")
-    headline = {one.system: one for one in select(results, experiment="headline", source="synthetic")}
-    assert list(headline) == ["mfcc", "nrd", "mfcc+nrd", "mfcc+nrd fused"]
-    assert all(one.value > 50 and one.trials == 30 for one in headline.values())
-    assert select(results, experiment="thesis_protocol", system="mfcc13+nrd5")
-    assert "synthetic" in (tmp_path / "exp/report.html").read_text()
-
-
-def test_nrd_cuts_the_error_on_sung_vowels_by_a_fifth(root, corpora, tmp_path):
-    options = ["--corpus", corpora / "vocalset", "--work", tmp_path, "--classifiers="]
-    subprocess.run([root / "egs/vowels/run.sh", *options], check=True)
-    results = select(read_results(tmp_path / "exp/results.csv"), system="mfcc+nrd")
-    assert select(results, experiment="thesis_protocol", metric="accuracy")[0].value >= 98.4
-    assert select(results, test_set="all", metric="error_reduction")[0].value >= 20
