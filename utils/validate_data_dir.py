@@ -11,7 +11,8 @@ from twosec.cli.tool import tool
 from twosec.errors import UserError
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.datadir_repair import kaldi_objections
-from twosec.io.utterance_audio import check_recordings, unusable_utterances
+from twosec.io.long_audio import unusable_utterances
+from twosec.io.utterance_audio import check_recordings
 
 
 @tool

@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 import soundfile
 
-from twosec.arrays import Floats
+from twosec.arrays import Floats, Ints
 from twosec.errors import UnusableAudio, UserError
 from twosec.io import codecs
 from twosec.io.folders import visible_files
@@ -141,9 +141,13 @@ def decode(file: IO[bytes], name: str) -> Iterator[AudioFile]:
 
 
 def write_audio(path: Path, samples: Floats, rate: int) -> None:
-    """16-bit, in the format of the name's suffix. Samples past full scale are limited."""
-    steps = np.clip(np.round(samples * 32768), -32768, 32767).astype(np.int16)
-    soundfile.write(path, steps, rate, "PCM_16")
+    """16-bit, in the format of the name's suffix."""
+    soundfile.write(path, to_16_bits(samples), rate, "PCM_16")
+
+
+def to_16_bits(samples: Floats) -> Ints:
+    """Samples past full scale are limited."""
+    return np.clip(np.round(samples * 32768), -32768, 32767).astype(np.int16)
 
 
 def audio_files(folder: Path) -> list[Path]:

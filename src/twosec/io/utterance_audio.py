@@ -10,7 +10,6 @@ from pathlib import Path
 from twosec.errors import UnusableAudio
 from twosec.io.audio import Audio, AudioFile, decode, open_audio
 from twosec.io.utterance import Utterance, is_command
-from twosec.progress import progress
 
 # Kaldi's extract-segments cuts a segment that ends this little past its recording.
 MAX_OVERSHOOT_SECONDS = 0.5
@@ -22,10 +21,14 @@ def load_utterances(
     """Each utterance with its audio, at its own rate. Unusable ones go into `skipped` with the reason."""
     for utterance, recording in open_utterances(utterances, skipped):
         with skipping(utterance, skipped):
-            audio = recording.read(utterance.start, utterance.end, side_of(utterance, recording))
-            if not has_signal(audio):
-                raise UnusableAudio("its audio is digital silence")
-            yield utterance, audio
+            yield utterance, read_signal(utterance, recording)
+
+
+def read_signal(utterance: Utterance, recording: AudioFile) -> Audio:
+    samples, rate = recording.read(utterance.start, utterance.end, side_of(utterance, recording))
+    if samples[0] == samples[len(samples) // 2] and samples.min() == samples.max():
+        raise UnusableAudio("its audio is digital silence")
+    return Audio(samples, rate)
 
 
 def open_utterances(
@@ -57,11 +60,6 @@ def side_of(utterance: Utterance, recording: AudioFile) -> int | None:
     return utterance.channel if recording.channels > 1 else None
 
 
-def has_signal(audio: Audio) -> bool:
-    samples = audio.samples
-    return bool(samples[0] != samples[len(samples) // 2] or samples.min() < samples.max())
-
-
 def check_recordings(utterances: Iterable[Utterance]) -> None:
     """Raise now, before long work, if a file is absent or a segment ends past its audio. Runs no command."""
     files = [utterance for utterance in utterances if not is_command(utterance.source)]
@@ -70,14 +68,6 @@ def check_recordings(utterances: Iterable[Utterance]) -> None:
             raise utterance.error(f"there is no file {utterance.source}; correct wav.scp")
     for _ in open_utterances((utterance for utterance in files if utterance.is_segment), {}):
         pass
-
-
-def unusable_utterances(utterances: Iterable[Utterance]) -> dict[str, str]:
-    """Read all the audio. Returns the reasons by id."""
-    skipped: dict[str, str] = {}
-    for _ in load_utterances(progress(utterances, "audio"), skipped):
-        pass
-    return skipped
 
 
 def _check_length(utterance: Utterance, recording: AudioFile) -> None:

@@ -44,7 +44,7 @@ def degrade_data(
     out: OutputDir,
     jobs: Jobs,
 ) -> str:
-    """Write a data directory with the same ids and a WAV file for each. A `rate` of 0 keeps each one's own."""
+    """Write a data directory with the same ids and a WAV file for each. A `rate` of 0 changes none."""
     if ("recorded" in settings.noise) != bool(noise_files):
         raise UserError("--noise-dir and --noise=recorded go together; add the one that is missing")
     if rate and rate < TELEPHONE_RATE:

@@ -1,9 +1,8 @@
 """Any kind of features over a data directory, into an archive."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -13,15 +12,14 @@ from twosec.features.framing import FrameSettings
 from twosec.io.archive import ArchiveWriter, Rows, write_index
 from twosec.io.conf import write_conf
 from twosec.io.datadir import DataDir
+from twosec.io.long_audio import PIECE_SECONDS, seconds_of
 from twosec.io.output import OutputDir
 from twosec.io.tables import SKIPPED, write_skipped
 from twosec.io.utterance import Utterance
-from twosec.io.utterance_audio import check_recordings, load_utterances, skipping
+from twosec.io.utterance_audio import check_recordings, open_utterances, read_signal, skipping
 from twosec.jobs.pool import JOB_FOLDER, Jobs
+from twosec.pipeline.long_features import Extractor, long_features
 from twosec.progress import progress
-
-Extractor = Callable[[Floats, int, Any, Floats | None], Floats]
-"""(samples, rate, settings, spans) to [frames, dim]."""
 
 SETTINGS_FILE = "feats.conf"
 
@@ -96,11 +94,16 @@ def _extract_part(
     skipped: dict[str, str] = {}
     rates: set[int] = set()
 
-    def matrices() -> Iterable[tuple[str, Floats]]:
-        for utterance, (samples, rate) in load_utterances(progress(utterances, "features"), skipped):
+    with ArchiveWriter(folder / "feats.npy") as writer:
+        for utterance, recording in open_utterances(progress(utterances, "features"), skipped):
             with skipping(utterance, skipped):
-                spans = None if utterance.spans is None else np.array(utterance.spans).reshape(-1, 2)
-                yield utterance.id, extract(samples, rate, settings, spans)
-                rates.add(rate)
-
-    return write_part(folder, matrices(), skipped), sorted(rates)
+                if seconds_of(utterance, recording) > PIECE_SECONDS:
+                    for block in long_features(utterance, recording, extract, settings):
+                        writer.add(utterance.id, block)
+                else:
+                    spans = None if utterance.spans is None else np.array(utterance.spans).reshape(-1, 2)
+                    writer.add(utterance.id, extract(*read_signal(utterance, recording), settings, spans))
+                rates.add(recording.rate)
+    # A long utterance may prove damaged when its first rows are already written.
+    rows = {key: own for key, own in writer.rows.items() if key not in skipped}
+    return ArchivePart(folder / "feats.npy", rows, writer.dim, skipped), sorted(rates)

@@ -5,14 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from twosec.arrays import Floats
 from twosec.errors import UnusableAudio, UserError
 from twosec.features.segmentation import SegmentSettings, find_spans
 from twosec.features.spans import intersect_spans
+from twosec.io.audio import AudioFile
 from twosec.io.datadir import DataDir
+from twosec.io.long_audio import pieces
 from twosec.io.output import OutputDir
 from twosec.io.tables import write_skipped
 from twosec.io.utterance import Spans, Utterance
-from twosec.io.utterance_audio import check_recordings, load_utterances, skipping
+from twosec.io.utterance_audio import check_recordings, open_utterances, side_of, skipping
 from twosec.jobs.pool import Jobs
 from twosec.pipeline.features import skipped_remark
 from twosec.progress import progress
@@ -38,12 +41,21 @@ def _segment_part(
 ) -> tuple[dict[str, Spans], dict[str, str]]:
     spans: dict[str, Spans] = {}
     skipped: dict[str, str] = {}
-    for utterance, (samples, rate) in load_utterances(progress(utterances, "segment"), skipped):
+    for utterance, recording in open_utterances(progress(utterances, "segment"), skipped):
         with skipping(utterance, skipped):
-            found = find_spans(samples, rate, settings)
+            found = np.vstack(
+                [
+                    _find(piece, recording, settings) + (piece.start - utterance.start)
+                    for piece in pieces(utterance, recording)
+                ]
+            )
             if utterance.spans is not None:
                 found = intersect_spans(found, np.reshape(utterance.spans, (-1, 2)))
             if not len(found):
                 raise UnusableAudio(f"--part={settings.part} finds nothing in it")
             spans[utterance.id] = tuple((start, end) for start, end in found.tolist())
     return spans, skipped
+
+
+def _find(piece: Utterance, recording: AudioFile, settings: SegmentSettings) -> Floats:
+    return find_spans(*recording.read(piece.start, piece.end, side_of(piece, recording)), settings)

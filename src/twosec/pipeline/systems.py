@@ -11,6 +11,7 @@ from twosec.errors import UnusableAudio, UserError, suggestion
 from twosec.io.archive import Archive
 from twosec.io.datadir import DataDir
 from twosec.io.fingerprint import file_sha256
+from twosec.io.long_audio import PIECE_SECONDS
 from twosec.io.output import OutputDir, OutputFile
 from twosec.io.tables import write_skipped
 from twosec.io.trials import TrialTable, read_trials, write_scores
@@ -135,7 +136,7 @@ def _score_part(
                 yield utterance.id, system.features(speech)
 
     with (path := folder / "scores").open("wb") as file:
-        for block in batches(tests(), TESTS_PER_BLOCK):
+        for block in _blocks_of_tests(tests()):
             ids, features = zip(*block, strict=True)
             lists = [wanted[key] if wanted else range(len(names)) for key in ids]
             model_of, test_of = (
@@ -152,3 +153,15 @@ def _score_part(
             file.write((folder / "block").read_bytes())
             count += len(model_of)
     return path, count, skipped
+
+
+def _blocks_of_tests(tests: Iterator[tuple[str, Features]]) -> Iterator[list[tuple[str, Features]]]:
+    """Long tests come fewer at a time, so that a block's features fit in memory."""
+    block: list[tuple[str, Features]] = []
+    for test in tests:
+        block.append(test)
+        if len(block) == TESTS_PER_BLOCK or sum(features.seconds for _, features in block) > PIECE_SECONDS:
+            yield block
+            block = []
+    if block:
+        yield block

@@ -10,8 +10,8 @@ from twosec.errors import UnusableAudio
 from twosec.features.degradation import degrade
 from twosec.features.framing import resample
 from twosec.features.segmentation import SegmentSettings, find_spans
+from twosec.io.long_audio import load_excerpts, load_pieces
 from twosec.io.utterance import Utterance
-from twosec.io.utterance_audio import load_utterances
 from twosec.seeds import rng_for
 from twosec.system.design import SharedSettings
 from twosec.system.front_ends.base import Speech
@@ -24,10 +24,13 @@ LEAST_SECONDS = 0.1
 
 
 def load_speech(
-    utterances: Iterable[Utterance], shared: SharedSettings, skipped: dict[str, str]
+    utterances: Iterable[Utterance], shared: SharedSettings, skipped: dict[str, str], everything: bool = False
 ) -> Iterator[tuple[Utterance, Speech]]:
-    """Each usable utterance, cut to its spans if it has any, and conditioned."""
-    for utterance, (samples, rate) in load_utterances(utterances, skipped):
+    """Each usable utterance, cut to its spans if it has any, and conditioned.
+
+    Of a long one there comes an excerpt or, for `everything`, one piece after another.
+    """
+    for utterance, (samples, rate) in (load_pieces if everything else load_excerpts)(utterances, skipped):
         if utterance.spans is not None:
             samples = _within(samples, rate, np.reshape(utterance.spans, (-1, 2)))
         try:

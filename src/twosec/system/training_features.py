@@ -85,7 +85,7 @@ def babble_voices(data: DataDir, shared: SharedSettings) -> dict[str, Floats]:
         firsts[place] for place in rng_for(shared.seed, "babble").permutation(len(firsts))[:BABBLE_VOICES]
     )
     return {
-        one.speaker: speech.samples[: BABBLE_SECONDS * speech.rate]
+        one.speaker: speech.samples[: BABBLE_SECONDS * speech.rate].copy()
         for one, speech in load_speech(chosen, shared, {})
     }
 
@@ -123,10 +123,10 @@ def _at_each_speed(
     utterances: Sequence[Utterance], shared: SharedSettings, skipped: dict[str, str]
 ) -> Iterator[tuple[Utterance, float, Speech]]:
     """A speaker's sessions must stand together, so the audio is read again for each speed."""
-    for utterance, speech in load_speech(utterances, shared, skipped):
+    for utterance, speech in load_speech(utterances, shared, skipped, everything=True):
         yield utterance, 1.0, speech
     for speed in shared.augment.speaker_speeds:
-        for utterance, speech in load_speech(utterances, shared, skipped):
+        for utterance, speech in load_speech(utterances, shared, skipped, everything=True):
             yield utterance, speed, Speech(change_speed(speech.samples, speech.rate, speed), speech.rate)
 
 
