@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Copy a data directory through a room, noise, a handset and a telephone line. Ids and spans stay as they are.
+"""Copy a data directory through a room, noise, a handset and a telephone line. Ids and spans are kept.
 
 Each utterance gets draws of its own, fixed by its id and the seed. A mixture that would clip is turned down.
 
-Examples: steps/degrade_data.py --noise-dir /path/to/noises --snr 4 --sample-frequency 8000 data/test data/test_4dB
+Examples: steps/degrade_data.py --noise-dir /path/to/noises --snr 4 data/test data/test_4dB
           steps/degrade_data.py --telephone-band=true --codec gsm data/test data/test_gsm
 """
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Say how impulsive recordings are, by McCulloch's estimate of alpha: 2 is Gaussian, and lower is more impulsive.
+"""Say how impulsive recordings are, by McCulloch's estimate of alpha: 2 is Gaussian, and 1 is Cauchy.
 
 Each AUDIO is a file, a folder of files or a data directory. A changing level lowers alpha as impulses do.
 

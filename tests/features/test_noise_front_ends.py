@@ -6,7 +6,9 @@ from twosec.errors import UserError
 from twosec.features.cepstra import compute_cepstra
 from twosec.features.denoising import DenoisedSettings, compute_denoised_cepstra, subtract_noise
 from twosec.features.harmonic_comb import comb_pitch
+from twosec.features.impulses import suppress_impulses
 from twosec.features.mixing import mix_at_snr
+from twosec.features.noise import stable_noise
 from twosec.features.spectrum import SpectrumSettings
 from twosec.system.front_ends.base import Speech
 from twosec.system.front_ends.voiced import Voiced
@@ -62,3 +64,19 @@ def test_the_voiced_front_end_keeps_the_vowel_and_never_nothing():
     assert frames.shape == (18, 9)
     np.testing.assert_allclose(np.exp(frames[:, 6]), 150, rtol=0.03)
     assert len(Voiced(**FRAMES, keep=0.01).compute(Speech(hiss(0.04, 0.1), RATE))) == 1
+
+
+def test_cauchy_noise_is_brought_back_near_its_median_level():
+    speech = vowel(120, seconds=1.0)
+    noise = stable_noise(len(speech), 1.0, np.random.default_rng(0))
+    mixture = mix_at_snr(speech, noise, RATE, 10, noise_level="median")
+    before, after = (
+        np.sum(speech**2) / np.sum((one - speech) ** 2) for one in (mixture, suppress_impulses(mixture))
+    )
+    assert before < 0.1
+    assert after > 3
+
+
+def test_speech_and_gaussian_noise_are_not_taken_for_clicks():
+    for samples in (vowel_then_pause(90), in_noise(vowel(200), 0), np.r_[vowel(120), np.zeros(999, "f")]):
+        np.testing.assert_array_equal(suppress_impulses(samples), samples)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write synthetic voices with as much speech as the paper's speakers had, and their lists in OUT_DIR/protocol.
+"""Write synthetic voices with as much speech as the paper's had, and their lists in OUT_DIR/protocol.
 
 Example: local/make_synthetic.py data/synthetic
 """

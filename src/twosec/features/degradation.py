@@ -106,9 +106,7 @@ def draw_noise(
             return noise.stable_noise(length, _draw(settings.alpha, rng), rng)
         case "babble":
             if not voices:
-                raise UserError(
-                    "babble is made of other speakers' voices, and there are none; give more speakers, or use another --noise"
-                )
+                raise UserError("babble needs other speakers' voices; give some, or use another --noise")
             return noise.babble_noise(length, voices, settings.talkers, rng)
         case _:
             if not recordings:

@@ -1,4 +1,4 @@
-"""The speakers, tests and noises of Lima and Coelho's experiment, drawn from a protocol and a noise folder."""
+"""The speakers, tests and noises of Lima and Coelho's experiment."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -77,8 +77,8 @@ def cut_tests(others: DataDir, sexes: Mapping[str, str], settings: PaperSetting,
         ]
     if any(places.values()):
         raise UserError(
-            f"fewer than {SEXES['m']} men and {SEXES['f']} women have {max(settings.lengths):g} s of speech in "
-            "other chapters; shorten --lengths, or check that the corpus has its SPEAKERS.TXT"
+            f"fewer than {SEXES['m']} men and {SEXES['f']} women have {max(settings.lengths):g} s of speech "
+            "in other chapters; shorten --lengths, or check that the corpus has its SPEAKERS.TXT"
         )
     write_skipped(out.path, skipped)
     return DataDir(tests, {one.speaker: sexes[one.speaker] for one in tests})
@@ -121,7 +121,7 @@ def generate_noises(wanted: Sequence[str], seed: int, out: Path) -> list[str]:
     for name, kind in GENERATED_NOISES.items():
         settings = DegradationSettings(noise=(kind,))
         write_noise(out / f"{name}.wav", settings, GENERATED_SECONDS, TELEPHONE_RATE, seed, {})
-    note = "The noises are generated, and of kinds that the robust system trains on; --noise-dir gives real ones."
+    note = "The noises are generated, of kinds that `robust` trains on; --noise-dir gives real ones."
     write_lines(out / NOTES, [note])
     return list(GENERATED_NOISES)
 

@@ -9,7 +9,6 @@ import numpy as np
 from twosec.arrays import Bools, Floats, Ints
 from twosec.evaluation.detection import CostSettings, bayes_errors
 from twosec.evaluation.intervals import Estimate, p_value, speaker_weights
-from twosec.pipeline.trial_speakers import link_speakers
 from twosec.evaluation.verification import error_rate_replicates, verification_replicates
 from twosec.features.degradation import DegradationSettings
 from twosec.io.conf import load_settings
@@ -18,6 +17,7 @@ from twosec.io.results import Result
 from twosec.pipeline.degradation import SETTINGS_FILE
 from twosec.pipeline.noise_data import headline_length
 from twosec.pipeline.scored_trials import load_scored_trials
+from twosec.pipeline.trial_speakers import link_speakers
 
 TABLE, SWEEP = "noise", "alpha_sweep"
 

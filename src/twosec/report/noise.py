@@ -53,8 +53,8 @@ def write_det_plots(evaluation: NoiseEvaluation, folder: Path) -> None:
 def noise_page(findings: Findings) -> Page:
     results, page = findings.results, Page("Speaker verification in noise", findings.source)
     page.text(
-        "Six men and four women are enrolled on about 21 s of clean speech, and tested at 8 kHz in noise that the "
-        f"systems are not told of. {OTHER_CHAPTERS} Intervals come from resampling the ten speakers."
+        "Six men and four women are enrolled on about 21 s of clean speech, and tested at 8 kHz in noise "
+        f"that the systems are not told of. {OTHER_CHAPTERS} Intervals come from resampling the ten speakers."
     )
     page.heading("The paper's table I beside ours")
     page.table(
@@ -128,11 +128,11 @@ def verdicts(sweep: Sequence[Result]) -> list[str]:
 def _sweep(page: Page, sweep: Sequence[Result]) -> None:
     page.heading("Does impulsive noise hurt more?")
     page.text(
-        "The paper's two noises differ in spectrum as well as in alpha. Here the noise is white at every alpha, "
-        f"at {sweep[0].get('snr')} dB SNR, in tests of {sweep[0].get('seconds')} s. Below alpha 2 its variance is "
-        "infinite, so its level is held in two ways. Equal power is the ordinary SNR of the samples drawn: a few "
-        "peaks take most of the energy, and less is left between them. Equal median magnitude holds what lies "
-        "between the peaks, and the peaks come on top."
+        "The paper's two noises differ in spectrum as well as in alpha. Here the noise is white at every "
+        f"alpha, at {sweep[0].get('snr')} dB SNR, in tests of {sweep[0].get('seconds')} s. Below alpha 2 its "
+        "variance is infinite, so its level is held in two ways. Equal power is the ordinary SNR of the "
+        "samples drawn: a few peaks take most of the energy, and less is left between them. Equal median "
+        "magnitude holds what lies between the peaks, and the peaks come on top."
     )
     errors = select(sweep, metric="eer")
     panels = {meaning: select(errors, level=level) for level, meaning in LEVELS.items()}

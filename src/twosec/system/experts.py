@@ -11,6 +11,8 @@ from typing import Self
 import numpy as np
 
 from twosec.arrays import Floats
+from twosec.features.impulses import suppress_impulses
+from twosec.system.conditioning import levelled
 from twosec.system.front_ends.base import Speech
 from twosec.system.gate import Gate
 from twosec.system.recogniser import Features, System
@@ -35,6 +37,8 @@ class Experts(System):
         return all(expert.is_calibrated for expert in self.experts)
 
     def features(self, speech: Speech) -> Features:
+        """Loud clicks are taken out first: no expert copes with them, and they would mislead the gate."""
+        speech = speech._replace(samples=levelled(suppress_impulses(speech.samples)))
         chosen = self.gate.choose(speech)
         return replace(self.experts[chosen].features(speech), expert=chosen)
 
@@ -53,6 +57,7 @@ class Experts(System):
         ]
 
     def score_features(self, models: Floats, tests: Sequence[Features]) -> Floats:
+        self.check_models(models)
         scores = np.empty((len(models), len(tests)))
         own_models = np.hsplit(models, np.cumsum([expert.model_size for expert in self.experts])[:-1])
         for number, (expert, own) in enumerate(zip(self.experts, own_models, strict=True)):

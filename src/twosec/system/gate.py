@@ -1,4 +1,4 @@
-"""Which expert a test belongs to: logistic regression on how its floor, middle and peaks lie across frequency.
+"""Which expert a test belongs to: logistic regression on the spectra of its floor, middle and peaks.
 
 Loud noise lifts the floor and a telephone line empties the outer bands, whoever is speaking.
 """

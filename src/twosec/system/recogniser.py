@@ -100,11 +100,14 @@ class System:
 
     def part_scores(self, models: Floats, tests: Sequence[Features]) -> list[Floats]:
         """Each part's normalised scores [models, tests]."""
-        if models.ndim != 2 or models.shape[1] != self.model_size:
-            raise UserError("these speaker models were made by another system; enrol the speakers again")
+        self.check_models(models)
         own_models = np.hsplit(models, np.cumsum([part.model_size for part in self.parts])[:-1])
         own_tests = zip(*(test.by_part for test in tests), strict=True)
         return list(map(Part.score, self.parts, own_models, own_tests))
+
+    def check_models(self, models: Floats) -> None:
+        if models.ndim != 2 or models.shape[1] != self.model_size:
+            raise UserError("these speaker models were made by another system; enrol the speakers again")
 
     def evidence(self, part_scores: list[Floats], seconds: Floats) -> tuple[list[Floats], list[Floats]]:
         """The scores and qualities that calibration weighs. Lengths are held within those that it saw."""

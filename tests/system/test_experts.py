@@ -1,0 +1,113 @@
+import numpy as np
+import pytest
+
+from twosec.corpora.synthetic_chapters import write_chapters
+from twosec.errors import UserError
+from twosec.evaluation.detection import eer
+from twosec.features.degradation import DegradationSettings, degrade
+from twosec.features.framing import resample
+from twosec.io.conf import load_settings
+from twosec.io.utterance_audio import load_utterances
+from twosec.jobs.pool import Jobs
+from twosec.pipeline.protocol import read_protocol
+from twosec.system.conditioning import condition
+from twosec.system.expert_design import ExpertFeatureSettings, ExpertSettings
+from twosec.system.expert_training import train_experts
+from twosec.system.recogniser import System
+
+SMALL = """
+--augment.speaker-speeds=
+--model.num-gauss=8
+--model.channel-rank=4
+--calibration.speakers=0
+--precision=float32
+--noisy.augment.enroll-copies=2
+--phone.augment.enroll-copies=1
+"""
+CONDITIONS = [
+    DegradationSettings(),
+    DegradationSettings(noise=("white",), snr=(4.0,)),
+    DegradationSettings(telephone_band=True, codec=("alaw",)),
+]
+
+
+def settings_of(root, folder, text, kind=ExpertSettings):
+    (folder / "own.conf").write_text(f"--config={root}/conf/systems/robust.conf\n{text}")
+    return load_settings(kind, folder / "own.conf")
+
+
+@pytest.fixture(scope="module")
+def trained(root, tmp_path_factory):
+    """The system, six speakers' models, their tests in each condition, and which trials are targets."""
+    folder = tmp_path_factory.mktemp("experts")
+    write_chapters(folder, background=10, enrolled=6, seed=0)
+    sets = read_protocol(folder / "protocol", folder)
+    system, _ = train_experts(settings_of(root, folder, SMALL), sets["background"], Jobs())
+    enrolment, tests = (list(load_utterances(sets[name].utterances, {})) for name in ("enroll", "test_same"))
+    rng = np.random.default_rng(0)
+    sounds = [
+        [(degrade(resample(*audio, 8000), 8000, settings, rng), 8000) for _, audio in tests]
+        for settings in CONDITIONS
+    ]
+    is_target = np.equal.outer(*([one.speaker for one, _ in own] for own in (enrolment, tests)))
+    return system, np.stack([system.enroll([audio]) for _, audio in enrolment]), sounds, is_target
+
+
+def test_the_gate_sends_each_condition_to_its_expert(trained):
+    system, _, sounds, _ = trained
+    for expert, own in enumerate(sounds):
+        chosen = [system.features(condition(sound, system.settings.shared)).expert for sound in own]
+        assert np.mean(np.equal(chosen, expert)) > 0.8
+
+
+def test_speakers_are_told_apart_in_each_condition(trained):
+    system, models, sounds, is_target = trained
+    assert max(eer(system.score(models, own), is_target) for own in sounds) < 0.2
+
+
+def test_a_test_gets_the_score_of_its_expert_alone(trained):
+    system, models, (_, _, calls), _ = trained
+    phone = system.experts[-1]
+    alone = phone.score(models[:, -phone.model_size :], calls[:2])
+    np.testing.assert_allclose(system.score(models, calls[:2]), alone, atol=2e-3)
+
+
+def test_a_score_depends_on_neither_company_nor_gain_nor_saving(trained, tmp_path):
+    system, models, sounds, _ = trained
+    mixed = [own[place] for place in range(2) for own in sounds]
+    together = system.score(models, mixed)
+    system.save(tmp_path / "system.npz")
+    loaded = System.load(tmp_path / "system.npz")
+    for column, (samples, rate) in enumerate(mixed):
+        alone = loaded.score(models[2:3], [(2 * samples, rate)])
+        assert alone[0, 0] == pytest.approx(together[2, column], abs=2e-3)
+    with pytest.raises(UserError, match="another system"):
+        system.score(models[:, 1:], mixed[:1])
+
+
+def test_options_reach_every_expert_or_one(root, tmp_path):
+    settings = settings_of(root, tmp_path, "--norm.cohort=7\n--phone.pitch.norm.cohort=9\n")
+    cohorts = {name: [part.norm.cohort for part in own.parts] for name, own in settings.by_name().items()}
+    assert cohorts == {"quiet": [7] * 4, "noisy": [7] * 4, "phone": [7, 7, 7, 9]}
+
+
+def test_only_what_shapes_features_makes_them_stale(root, tmp_path):
+    plain, cohort, snr = (
+        settings_of(root, tmp_path, text, ExpertFeatureSettings).as_text()
+        for text in ("", "--norm.cohort=7", "--noisy.augment.snr=3")
+    )
+    assert plain == cohort != snr
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("--experts=own.conf", "own.conf:2: --experts takes two"),
+        ("--experts=own.conf,absent.conf", "there is no conf"),
+        ("--noisy.sample-frequency=16000", "one --sample-frequency"),
+        ("--nosy.norm.cohort=7", "own.conf:2: unknown option"),
+    ],
+)
+def test_a_wrong_conf_says_what_is_wrong(root, tmp_path, text, message):
+    with pytest.raises(UserError, match=message):
+        settings_of(root, tmp_path, text)
