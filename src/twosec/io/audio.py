@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -118,16 +118,16 @@ def decode(file: IO[bytes], name: str) -> Iterator[AudioFile]:
     file.seek(0)
     header = file.read(1024)
     file.seek(0)
-    try:
-        if codecs.is_needed_for(header):
-            sound = soundfile.SoundFile(codecs.to_wav(file, header, name))
-        else:
-            sound = soundfile.SoundFile(file.fileno(), closefd=False)
-    except soundfile.LibsndfileError as error:
-        raise UnusableAudio(
-            f"{name} is {'not audio' if header else 'empty'} ({error.error_string})"
-        ) from None
-    with sound:
+    with ExitStack() as stack:
+        decoded = (
+            stack.enter_context(codecs.as_wav(file, header, name)) if codecs.is_needed_for(header) else None
+        )
+        try:
+            sound = stack.enter_context(soundfile.SoundFile(decoded or file.fileno(), closefd=False))
+        except soundfile.LibsndfileError as error:
+            raise UnusableAudio(
+                f"{name} is {'not audio' if header else 'empty'} ({error.error_string})"
+            ) from None
         audio = AudioFile(sound, name)
         if _promises_more(header, sound):
             raise UnusableAudio(
