@@ -18,4 +18,4 @@ def main(data_dir: Path) -> str:
     if not backup:
         return f"{data_dir} needed nothing, and has {data}"
     reasons = "".join(f"\n  {key} {reason}" for key, reason in list(dropped.items())[:10])
-    return f"kept {data} and dropped {len(dropped)}; the old tables, and the list of those, are in {backup}{reasons}"
+    return f"kept {data} and dropped {len(dropped)}; their list and the old tables are in {backup}{reasons}"

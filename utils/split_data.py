@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Split a data directory into DATA_DIR/splitN/1, /2, ... as Kaldi does. twosec's own tools split by themselves.
+"""Split a data directory into DATA_DIR/splitN/1, /2, ... as Kaldi does. twosec's tools split by themselves.
 
 There are fewer than N parts if there are fewer speakers (or utterances).
 

@@ -12,8 +12,8 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Labels = NDArray[Any]  # names or numbers
 
-# Once glibc has seen a block this large freed, it keeps smaller ones for reuse (see mallopt(3)). Until then it
-# hands every block's temporaries back to the system, and faults their pages in again for the next.
+# Once glibc has seen a block this large freed, it keeps smaller ones for reuse (see mallopt(3)). Until then
+# it hands every block's temporaries back to the system, and faults their pages in again for the next.
 np.empty(30 * 2**20, np.uint8)
 
 
@@ -30,7 +30,7 @@ def blocks(count: int, size: int) -> Iterator[slice]:
 
 @contextmanager
 def unbuffered() -> Iterator[None]:
-    """NumPy copies rows of a few hundred values into a buffer before it broadcasts, which halves its speed."""
+    """NumPy copies rows of a few hundred values to a buffer before it broadcasts, which halves its speed."""
     size = np.setbufsize(16)
     try:
         yield

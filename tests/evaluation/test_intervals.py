@@ -6,9 +6,9 @@ from sklearn.metrics import top_k_accuracy_score
 from twosec.evaluation import detection
 from twosec.evaluation.identification import Ranking, closed_set_replicates, open_set_replicates
 from twosec.evaluation.intervals import Estimate, mean_interval, p_value, resampled_mean, speaker_weights
-from twosec.pipeline.trial_speakers import link_speakers
 from twosec.evaluation.verification import verification_replicates
 from twosec.io.trials import TrialTable
+from twosec.pipeline.trial_speakers import link_speakers
 
 COST = detection.CostSettings(p_target=0.05)
 

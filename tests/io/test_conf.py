@@ -1,5 +1,5 @@
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pytest
 from hypothesis import given
@@ -16,7 +16,7 @@ from twosec.settings import Settings, option
 class Nested(Settings):
     sizes: tuple[int, ...] = option((1,), "", minimum=1)
     name: str = option("", "")
-    ubm: GmmSettings = option(GmmSettings(), "")
+    ubm: GmmSettings = field(default_factory=GmmSettings)
 
 
 def load(tmp_path, text, cls=CepstraSettings):

@@ -158,6 +158,7 @@ def test_kaldi_reads_our_directories(kaldi, tmp_path):
     DataDir(
         [Utterance("a-1", "a", source, "r", 0.5, None, 1), Utterance("b-1", "b", source, "r", 0, 1.25, 0)]
     ).write(tmp_path)
-    command = f"{kaldi}/extract-segments scp,s:wav.scp segments ark:- | {kaldi}/compute-mfcc-feats ark,s:- ark:- | {kaldi}/feat-to-len ark:- ark,t:-"
+    command = f"""{kaldi}/extract-segments scp,s:wav.scp segments ark:- |
+        {kaldi}/compute-mfcc-feats ark,s:- ark:- | {kaldi}/feat-to-len ark:- ark,t:-"""
     printed = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, text=True).stdout
     assert printed.split() == ["a-1", "148", "b-1", "123"]

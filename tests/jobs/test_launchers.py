@@ -21,7 +21,8 @@ from twosec.jobs.site_conf import submit_command
 from twosec.models.gmm_training import GmmSettings, train_gmm
 
 # Each job says which process and which task it is, and then waits.
-WAITING = 'echo $$ "${JOB_ID:+$JOB_ID.}${SLURM_ARRAY_JOB_ID:+${SLURM_ARRAY_JOB_ID}_}NTH" >at.NTH; mv at.NTH pid.NTH; exec sleep 300'
+TASK = "${JOB_ID:+$JOB_ID.}${SLURM_ARRAY_JOB_ID:+${SLURM_ARRAY_JOB_ID}_}NTH"
+WAITING = f"echo $$ {TASK} >at.NTH; mv at.NTH pid.NTH; exec sleep 300"
 
 
 @pytest.fixture
@@ -128,7 +129,8 @@ def test_a_task_that_dies_ends_the_array(launcher, tmp_path, fate):
 def test_site_confs_mean_what_they_do_in_kaldi(tmp_path):
     conf = tmp_path / "queue.conf"
     conf.write_text(
-        "command qsub -l arch=*64*\r\noption mem=* -l a=$0,b=$0\noption mem=0 # nothing\ndefault gpu=0\noption gpu=0 -q cpu\noption num_threads=* -pe smp $0"
+        "command qsub -l arch=*64*\r\noption mem=* -l a=$0,b=$0\noption mem=0 # nothing\n"
+        "default gpu=0\noption gpu=0 -q cpu\noption num_threads=* -pe smp $0"
     )
     assert (
         " ".join(submit_command(conf, {"mem": "2G", "num-threads": "3"}))

@@ -94,7 +94,7 @@ def test_a_bad_label_file_is_named_with_its_line(tmp_path):
 def test_confs_stand_side_by_side_and_stale_work_is_never_used(corpus, tmp_path):
     work, conf = tmp_path / "work dir", tmp_path / "other.conf"
     recipe = functools.partial(run, RUN, "--work", "work dir", *HEADLINE_ONLY, cwd=tmp_path)
-    assert "Populations of 8 and 20 and 40 are left out" in recipe("--corpus", corpus)
+    assert "Populations of 8, 20, 40 are left out" in recipe("--corpus", corpus)
     train = read_data_dir(work / "data/train").by_speaker()
     assert all(len(own) == 7 and own[0].id.endswith("-sa1") for own in train.values())
     assert len(read_scores(work / "exp/gmm_mfcc_voicebox/scores/one_sentence").values) == 4 * 12
@@ -106,6 +106,9 @@ def test_confs_stand_side_by_side_and_stale_work_is_never_used(corpus, tmp_path)
     assert re.findall(r"Stage (\d)", printed) == list("3456")
     assert result_rows(work, system="gmm_mfcc_voicebox") == first
     assert len(result_rows(work, system="gmm_other")) == 2
+
+    again = recipe("--mfcc-config", "other.conf", "--nj", 3)
+    assert "everything is up to date" in again and "| gmm_other " in again
 
     conf.write_text("--num-ceps=11\n")
     assert "Start from --stage 3" in recipe("--stage=4", "--mfcc-config=other.conf", fails=True)

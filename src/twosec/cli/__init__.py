@@ -2,5 +2,5 @@
 
 import os
 
-# Work is spread over jobs, so BLAS threads would only fight for their cores. This must precede NumPy's import.
+# Work is spread over jobs, so BLAS threads would only fight for cores. This must precede NumPy's import.
 os.environ.setdefault("OMP_NUM_THREADS", "1")

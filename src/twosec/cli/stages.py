@@ -20,10 +20,11 @@ from pathlib import Path
 
 from twosec.cli.arguments import help_text, wants_help
 from twosec.cli.exits import CHECK_VARIABLE, OUT_OF_DATE, run_program
-from twosec.cli.recipe_options import parse_options, read_script
+from twosec.cli.last_run import LastRun
+from twosec.cli.recipe_options import LAST_STAGE, parse_options, read_script
 from twosec.corpora.provenance import SYNTHETIC, source_name
 from twosec.errors import UserError
-from twosec.io.fingerprint import BOOKKEEPING
+from twosec.io.fingerprint import BOOKKEEPING, INPUT_LOG_VARIABLE
 from twosec.io.output import locked
 from twosec.jobs.local import stop_process_tree
 
@@ -49,16 +50,27 @@ def run_recipe(script_path: Path, arguments: list[str]) -> None:
     values |= {"data": str(work / "data"), "exp": str(work / "exp"), "TWOSEC_WORK": str(work)}
 
     with locked(work / "exp" / BOOKKEEPING / "run.lock", f"run.sh: waiting for another run in {work} to end"):
-        began = time.monotonic()
-        for stage in sorted(script.folder.glob("stages/[0-9]_*.sh")):
-            number = int(stage.name[0])
-            if number < int(values["stage"]):
-                _check_stage(stage, values)
-            elif number <= int(values["stop_stage"]):
-                _run_stage(stage, values)
-                if number == PREPARING_STAGE:  # not before, so that a mistyped corpus is forgotten
-                    _remember(remembered, values["corpus"])
+        began, last_run = time.monotonic(), LastRun(script.folder, work, values)
+        whole = int(values["stop_stage"]) >= LAST_STAGE
+        if whole and last_run.still_holds():
+            print("run.sh: everything is up to date", last_run.summary.partition("\n")[2], sep="\n")
+            return
+        last_run.forget()
+        _run_stages(script.folder, values | {INPUT_LOG_VARIABLE: str(last_run.input_log)}, remembered)
+        if whole:
+            last_run.record()
         print(f"run.sh: done in {time.monotonic() - began:.1f} s")
+
+
+def _run_stages(recipe: Path, variables: dict[str, str], remembered: Path) -> None:
+    for stage in sorted(recipe.glob("stages/[0-9]_*.sh")):
+        number = int(stage.name[0])
+        if number < int(variables["stage"]):
+            _check_stage(stage, variables)
+        elif number <= int(variables["stop_stage"]):
+            _run_stage(stage, variables)
+            if number == PREPARING_STAGE:  # not before, so that a mistyped corpus is forgotten
+                _remember(remembered, variables["corpus"])
 
 
 def _corpus_variables(corpus: str, work: Path, recipe: str) -> dict[str, str]:

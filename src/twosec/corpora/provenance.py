@@ -1,4 +1,4 @@
-"""What a corpus is called in results. Synthetic voices say so, even when their folder is given as --corpus."""
+"""What a corpus is called in results. Synthetic voices say so, even if their folder is given as --corpus."""
 
 from pathlib import Path
 

@@ -53,7 +53,7 @@ def choose_speakers(sentences: Sequence[Sentence], selection: TimitSelection) ->
         notes[0] += f" It has only {len(pools[0])} {_describe(*choices[0])}."
     if too_large := [size for size in selection.wanted if size != "all" and int(size) > len(speakers)]:
         notes.append(
-            f"Populations of {' and '.join(too_large)} are left out; {len(speakers)} stands in their place."
+            f"Populations of {', '.join(too_large)} are left out; {len(speakers)} stands in their place."
         )
     return speakers, notes
 

@@ -31,7 +31,7 @@ class Populations(Settings):
         return math.inf if "all" in self.wanted else max(map(int, self.wanted))
 
     def groups(self, speakers: Iterable[str]) -> list[list[str]]:
-        """A seeded choice for each size, smallest first, each within the next. Sizes are cut to what there is."""
+        """A seeded choice of each size, in order, each within the next. Sizes stop at what there is."""
         order = sorted(speakers, key=lambda speaker: rng_for(self.seed, "population", speaker).random())
         sizes = {len(order) if size == "all" else min(int(size), len(order)) for size in self.wanted}
         return [sorted(order[:size]) for size in sorted(sizes)]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from twosec.errors import UserError
+from twosec.io.fingerprint import fingerprint
 from twosec.io.text import Line, read_lines, write_lines
 from twosec.settings import Settings, find_option
 
@@ -35,6 +36,7 @@ def option_name(typed: str) -> str:
 
 def read_conf(path: Path, _including: tuple[Path, ...] = ()) -> Iterator[Assignment]:
     """The options of a conf in order, with included confs (named relative to it) in their place."""
+    fingerprint(path)  # for the recipe's log of inputs
     for line in read_lines(path):
         if not (text := _COMMENT.sub("", line.text).strip()):
             continue

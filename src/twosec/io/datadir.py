@@ -75,7 +75,7 @@ class DataDir:
             "spk2gender": {key: self.genders[key] for key in speakers if key in self.genders},
             "spans": {one.id: _spans_text(one) for one in self.utterances if one.spans is not None},
         }
-        # Channels go in reco2file_and_channel where it can hold them, and else in the fifth field of segments.
+        # Channels go in reco2file_and_channel where it can hold them, else in the fifth field of segments.
         sides = all(
             one.channel in (0, 1) and one.channel == recordings[one.recording or one.id].channel
             for one in self.utterances

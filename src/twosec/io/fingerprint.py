@@ -16,6 +16,9 @@ from twosec.io.utterance import is_command
 
 BOOKKEEPING = ".twosec"
 
+INPUT_LOG_VARIABLE = "TWOSEC_INPUT_LOG"
+"""Names a file to which each fingerprint is added, so that a recipe knows all that its tools relied on."""
+
 # Small files are known by content, so that saving one unchanged redoes nothing.
 MAX_HASHED_BYTES = 2**20
 
@@ -59,12 +62,21 @@ def digest(*parts: object) -> str:
 
 
 def file_sha256(path: Path) -> str:
+    fingerprint(path)  # for the log of inputs
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def fingerprint(path: Path) -> str:
     """Changes when the file or folder does, or any audio or archive that its .scp files point to."""
+    found = _fingerprint(path)
+    if log := os.environ.get(INPUT_LOG_VARIABLE):
+        with Path(log).open("a") as file:
+            file.write(json.dumps([str(path.absolute()), found]) + "\n")
+    return found
+
+
+def _fingerprint(path: Path) -> str:
     if not path.is_dir():
         return digest(_content(path), [_status(file) for file in _referenced(path)])
     stamp = read_stamp(stamp_path(path, is_folder=True))
@@ -75,8 +87,11 @@ def fingerprint(path: Path) -> str:
     else:
         tables, below = [], visible_files(path)
     return digest(
-        [(file.name, fingerprint(file)) for file in tables],
-        [(str(file), fingerprint(file) if file.suffix == ".scp" else _status(file)) for file in below],
+        [(file.name, _fingerprint(file)) for file in tables],
+        [
+            (str(file.relative_to(path)), _fingerprint(file) if file.suffix == ".scp" else _status(file))
+            for file in below
+        ],
     )
 
 
@@ -94,7 +109,7 @@ def is_current(path: Path, known: dict[str, str]) -> bool:
     """Whether no input behind this output has changed since. `known` caches fingerprints between calls."""
     for _, stamp in lineage([path]):
         for name in stamp.inputs.keys() - known.keys():
-            known[name] = fingerprint(Path(name))
+            known[name] = _fingerprint(Path(name))
         if not stamp.key or any(known[name] != then for name, then in stamp.inputs.items()):
             return False
     return True

@@ -23,7 +23,7 @@ def visible_files(folder: Path) -> list[Path]:
 
 
 def shipped(*parts: str) -> Path:
-    """A path among the shipped conf/, egs/, steps/ and utils/: in the package if installed, else the checkout."""
+    """A path in conf/, egs/, steps/ or utils/: in the package if it is installed, else in the checkout."""
     package = Path(__file__).resolve().parents[1]
     return (package / "share" if (package / "share").is_dir() else package.parents[1]).joinpath(*parts)
 

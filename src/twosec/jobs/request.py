@@ -12,7 +12,8 @@ USAGE = """\
 [--mem 4G] [--num-threads N] [--time T] [--max-jobs-run N] [JOB=1:N] log/x.JOB.log command ...
 
 Blocks until every job has ended, and fails if any fails. JOB is replaced by the job's number in the log's
-name and in the command. Each word of the command stays one word; an escaped \\|, \\>, \\< or \\&\\& is the shell's."""
+name and in the command. Each word of the command stays one word, but an escaped
+\\|, \\>, \\< or \\&\\& is the shell's."""
 
 MAX_JOBS = 100_000
 

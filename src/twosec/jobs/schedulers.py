@@ -23,10 +23,10 @@ class Scheduler(Protocol):
     task_variable: str
 
     def submit(self, request: Request, conf: Path, script: Path) -> str:
-        """Queue tasks 1 to N, which run in the script's folder and print to its `out`. Returns the array's id."""
+        """Queue tasks 1 to N, which run in the script's folder and print to its `out`. Returns their id."""
 
     def states(self, array: str) -> Mapping[int, str] | None:
-        """ALIVE, SUCCEEDED or what befell each task that the scheduler still knows; None if it doesn't answer."""
+        """ALIVE, SUCCEEDED or what befell each task that it still knows; None if it doesn't answer."""
 
     def cancel(self, array: str) -> None: ...
 

@@ -11,7 +11,7 @@ BLOCK_FRAMES = 512
 
 
 def score_gmms(gmms: Sequence[Gmm], tests: Sequence[Floats]) -> Floats:
-    """[tests, gmms]: each test's mean log-likelihood a frame. A test is [frames, dim], with a frame or more."""
+    """[tests, gmms]: each test's mean log-likelihood a frame. A test is [frames, dim], never empty."""
     lengths = np.array([len(test) for test in tests])
     owners = np.repeat(np.arange(len(tests)), lengths)
     frames = np.concatenate(tests)

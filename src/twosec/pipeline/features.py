@@ -76,7 +76,8 @@ def publish_archive(parts: Sequence[ArchivePart], out: OutputDir) -> str:
     write_index(out.path, {out.final / name: part.rows for name, part in filled.items()})
     write_skipped(out.path, skipped)
     lengths = [last - first + 1 for part in parts for first, last in part.rows.values()]
-    made = f"{len(lengths)} utterances, {sum(lengths)} frames of {max(part.dim for part in parts)} in {out.final}"
+    dim = max(part.dim for part in parts)
+    made = f"{len(lengths)} utterances, {sum(lengths)} frames of {dim} in {out.final}"
     return made + skipped_remark(skipped, out)
 
 

@@ -148,7 +148,7 @@ def _grid(
                 "so that condition is left out" if 2 * short > len(own) else "and use all that they have"
             )
             notes.append(
-                f"In {name}, {short} of {len(own)} speakers have fewer than {vectors} training vectors, {outcome}."
+                f"In {name}, {short} of {len(own)} speakers have under {vectors} training vectors, {outcome}."
             )
         if 2 * short > len(own):
             continue

@@ -29,7 +29,7 @@ BEST, MEAN = "best_on_test", "mean"
 class SweepTests(Populations):
     test_vectors: tuple[int, ...] = option(
         (),
-        "cut each speaker's joined tests into pieces of these lengths; none tests each utterance, then all joined",
+        "cut each speaker's joined tests to these lengths; none tests each utterance, then all joined",
         minimum=1,
     )
     experiment: str = option("sweep", "its name in the results")
@@ -144,7 +144,7 @@ def sweep_results(
 def _outcomes(
     scored: Scored, enrolled: list[str], group: list[str]
 ) -> Iterator[tuple[str, list[str], dict[int, Bools]]]:
-    """For each test set that half the group has the speech for: the tests' speakers, and which were named rightly."""
+    """For each test set that half the group has the speech for: its speakers, and who was named rightly."""
     columns, members = np.flatnonzero(np.isin(enrolled, group)), set(group)
     for test_set in dict.fromkeys(test.test_set for test in scored.tests):
         rows = [

@@ -39,7 +39,7 @@ def gather(folders: Sequence[Path]) -> Findings:
 
 
 def publish(page: Page, findings: Findings, results_csv: OutputFile, report_html: OutputFile) -> str:
-    """End the page with what was left out and how it was made, and write both files. Returns what to print."""
+    """End the page with what was left out and how it was made, write both files, and return the summary."""
     outputs = dict(sorted(lineage(findings.folders)))
     notes = dict.fromkeys(line.text for path in _files(outputs, NOTES) for line in read_lines(path))
     notes |= {f"{folder.name} is out of date, and is not shown.": None for folder in findings.outdated}
@@ -89,7 +89,7 @@ def headline_table(results: Sequence[Result]) -> Table:
 
 
 def pivot(results: Sequence[Result], rows: Sequence[str], columns: str) -> Table:
-    """The values, with a row for each combination of the `rows` columns and a column for each of `columns`."""
+    """The values, with a row for each combination of `rows` and a column for each of `columns`."""
     cells: dict[tuple[str, ...], dict[str, str]] = {}
     for one in results:
         cells.setdefault(tuple(map(one.get, rows)), {})[one.get(columns)] = f"{one.value:.1f}"

@@ -23,9 +23,9 @@ FIXED_SIZE = 12
 def timit_page(findings: Findings) -> Page:
     page = Page("Speaker identification from two seconds", findings.source)
     page.text(
-        "Each speaker has one Gaussian mixture, trained on seven sentences and tested on three others, one at a "
-        "time (about 2 s of speech) and joined (about 6 s). Accuracy is the percentage of tests that name the "
-        "right speaker. Intervals come from resampling speakers."
+        "Each speaker has one Gaussian mixture, trained on seven sentences and tested on three others, one "
+        "at a time (about 2 s of speech) and joined (about 6 s). Accuracy is the percentage of tests that "
+        "name the right speaker. Intervals come from resampling speakers."
     )
     page.table(headline_table(findings.results))
     for system in distinct(findings.results, "system"):
@@ -85,11 +85,11 @@ def _lengths(page: Page, system: str, results: Sequence[Result]) -> None:
 def _parts(page: Page, system: str, results: Sequence[Result]) -> None:
     page.heading(f"Vowels, voiced, unvoiced and all speech at 8 kHz: {system}")
     page.text(
-        "Every kind of speech gets the same number of training and test vectors. The thesis (figures 4.6 to 4.10) "
-        "finds vowels best: with 40 speakers and 578 training vectors, over 10 points above voiced speech and 20 "
-        "to 30 above all speech. For vowels it gives 100 % among 8 speakers, and about 55 % with 301 training and "
-        "50 test vectors. It plots the best number of Gaussians at each point. That choice is made on the test "
-        "data and flatters the result, so it stands here beside a fixed number."
+        "Every kind of speech gets the same number of training and test vectors. The thesis (figures 4.6 to "
+        "4.10) finds vowels best: with 40 speakers and 578 training vectors, over 10 points above voiced "
+        "speech and 20 to 30 above all speech. For vowels it gives 100 % among 8 speakers, and about 55 % "
+        "with 301 training and 50 test vectors. It plots the best number of Gaussians at each point. That "
+        "choice is made on the test data and flatters the result, so it stands here beside a fixed number."
     )
     sizes = distinct(_sized(results), "gaussians")
     fixed = min(sizes, key=lambda size: abs(int(size) - FIXED_SIZE))
