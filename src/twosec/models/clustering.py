@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from twosec.arrays import Floats, Ints, blocks
+from twosec.arrays import Floats, Ints, blocks, unbuffered
 
 BLOCK_DISTANCES = 2**17
 CANDIDATES_PER_CENTRE = 4
@@ -21,12 +21,12 @@ def random_centres(points: Floats, count: int, rng: np.random.Generator) -> Floa
 
 def spread_centres(points: Floats, count: int, rng: np.random.Generator) -> Floats:
     """Greedy k-means++: each next centre is the best of a few points drawn far from those before."""
-    chosen = [rng.integers(len(points))]
-    distances = nearest_centres(points, points[chosen])[1]
+    chosen, lifted = [rng.integers(len(points))], _lift(points)
+    distances = _nearest(lifted, points[chosen])[1]
     while len(chosen) < count:
         reach = np.cumsum(distances, dtype=np.float64)
         candidates = np.searchsorted(reach, rng.random(CANDIDATES_PER_CENTRE) * reach[-1])
-        outcomes = np.hstack([squared for _, squared in _squared_distances(points, points[candidates])])
+        outcomes = np.hstack([squared for _, squared in _squared_distances(lifted, points[candidates])])
         best = np.minimum(outcomes, distances, out=outcomes).sum(axis=1).argmin()
         chosen.append(candidates[best])
         distances = outcomes[best]
@@ -35,22 +35,24 @@ def spread_centres(points: Floats, count: int, rng: np.random.Generator) -> Floa
 
 def nearest_centres(points: Floats, centres: Floats) -> tuple[Ints, Floats]:
     """Each point's nearest centre, and the squared distance to it."""
-    labels, distances = np.empty(len(points), np.intp), np.empty(len(points), np.float32)
-    for rows, squared in _squared_distances(points, centres):
-        labels[rows], distances[rows] = squared.argmin(axis=0), squared.min(axis=0)
-    return labels, distances
+    return _nearest(_lift(points), centres)
 
 
 def cluster_sums(values: Floats, labels: Ints, count: int) -> Floats:
     """[count, dim]: the sum of the rows that have each label."""
-    return np.stack([np.bincount(labels, column, count) for column in values.T], axis=1)
+    sums = np.zeros((count, values.shape[1]))
+    for rows in blocks(len(values), max(BLOCK_DISTANCES // count, 256)):
+        members = np.zeros((count, rows.stop - rows.start), np.result_type(values, np.float32))
+        members[labels[rows], np.arange(members.shape[1])] = 1
+        sums += members @ values[rows]
+    return sums
 
 
 def k_means(points: Floats, centres: Floats, max_updates: int = MAX_UPDATES) -> Floats:
     """Lloyd's algorithm from these first centres. An empty cluster takes the worst-fitted point."""
-    cost = np.inf
+    cost, lifted = np.inf, _lift(points)
     for _ in range(max_updates):
-        labels, distances = nearest_centres(points, centres)
+        labels, distances = _nearest(lifted, centres)
         counts = np.bincount(labels, minlength=len(centres))
         centres = cluster_sums(points, labels, len(centres)) / np.maximum(counts, 1)[:, None]
         if len(empty := np.flatnonzero(counts == 0)):
@@ -63,11 +65,10 @@ def k_means(points: Floats, centres: Floats, max_updates: int = MAX_UPDATES) -> 
 
 def k_harmonic_means(points: Floats, centres: Floats) -> Floats:
     """Zhang's algorithm with exponent 4, as in Voicebox. It depends far less on its start than k-means."""
-    with_ones = np.column_stack([points, np.ones(len(points))]).astype(np.float32)
-    previous, idle = np.inf, 0
+    lifted, previous, idle = _lift(points), np.inf, 0
     for update in range(MAX_UPDATES + 1):
-        cost, pulls = 0.0, np.zeros((len(centres), with_ones.shape[1]))
-        for rows, squared in _squared_distances(points, centres):
+        cost, pulls = 0.0, np.zeros((len(centres), 1 + points.shape[1]))
+        for rows, squared in _squared_distances(lifted, centres):
             # Distances relative to the nearest stay finite when a point lies on a centre.
             least = squared.min(axis=0)
             ratios = np.divide(least, squared, out=squared)
@@ -76,7 +77,7 @@ def k_harmonic_means(points: Floats, centres: Floats) -> Floats:
             cost += float(least @ share)
             pull *= ratios
             pull *= share * share / least
-            pulls += pull @ with_ones[rows]
+            pulls += pull @ lifted[:-1, rows].T
         idle = idle + 1 if previous - cost <= LEAST_GAIN * previous < np.inf else 0
         if idle == IDLE_PASSES or update == MAX_UPDATES:
             break
@@ -86,12 +87,26 @@ def k_harmonic_means(points: Floats, centres: Floats) -> Floats:
     return centres
 
 
-def _squared_distances(points: Floats, centres: Floats) -> Iterator[tuple[slice, Floats]]:
+def _lift(points: Floats) -> Floats:
+    """[dim + 2, points]: each point, 1 and its squared length, so that one product gives distances."""
+    columns = np.asarray(points.T, np.float32, order="C")
+    return np.vstack([columns, np.ones(len(points), np.float32), np.einsum("dn,dn->n", columns, columns)])
+
+
+def _nearest(lifted: Floats, centres: Floats) -> tuple[Ints, Floats]:
+    labels, distances = np.empty(lifted.shape[1], np.intp), np.empty(lifted.shape[1], np.float32)
+    countdown = np.arange(len(centres), 0, -1, dtype=np.min_scalar_type(len(centres)))[:, None]
+    for rows, squared in _squared_distances(lifted, centres):
+        distances[rows] = squared.min(axis=0)
+        with unbuffered():  # this is argmin, which is slow along the first axis
+            labels[rows] = len(centres) - ((squared == distances[rows]) * countdown).max(axis=0)
+    return labels, distances
+
+
+def _squared_distances(lifted: Floats, centres: Floats) -> Iterator[tuple[slice, Floats]]:
     """Blocks of [centres, points], kept above zero and so above rounding error."""
-    doubled, norms = (-2 * centres).astype(np.float32), np.vecdot(centres, centres).astype(np.float32)
-    for rows in blocks(len(points), max(BLOCK_DISTANCES // len(centres), 256)):
-        block = np.asarray(points[rows], dtype=np.float32)
-        squared = doubled @ block.T
-        squared += norms[:, None]
-        squared += np.einsum("nd,nd->n", block, block)
+    factors = np.ones((len(centres), len(lifted)), np.float32)
+    factors[:, :-2], factors[:, -2] = -2 * centres, np.vecdot(centres, centres)
+    for rows in blocks(lifted.shape[1], max(BLOCK_DISTANCES // len(centres), 256)):
+        squared = factors @ lifted[:, rows]
         yield rows, squared.clip(1e-6, np.inf, out=squared)

@@ -105,6 +105,13 @@ class GmmStats:
     log_likelihood: float
     """Summed over the frames."""
 
+    @classmethod
+    def of_moments(cls, total: Floats, centre: Floats, log_likelihood: float) -> Self:
+        """From each component's sum of `moments(frames, centre)`."""
+        counts, sums, squares = total[:, :1], total[:, 1 : 1 + len(centre)], total[:, 1 + len(centre) :]
+        raw_sums = sums + counts * centre
+        return cls(counts[:, 0], raw_sums, squares + (sums + raw_sums) * centre, log_likelihood)
+
     def __add__(self, other: Self) -> "GmmStats":
         return GmmStats(
             self.counts + other.counts,
@@ -141,10 +148,7 @@ def accumulate(gmm: Gmm, frames: Floats) -> GmmStats:
         )
         total += csr_array((posteriors, frame_of, row_starts), shape=log_densities.shape) @ block
         log_likelihood += float((best + np.log(totals)).sum())
-    counts, sums, squares = total[:, :1], total[:, 1 : 1 + gmm.dim], total[:, 1 + gmm.dim :]
-    centre = gmm.centre.astype(np.float64)
-    raw_sums = sums + counts * centre
-    return GmmStats(counts[:, 0], raw_sums, squares + (sums + raw_sums) * centre, log_likelihood)
+    return GmmStats.of_moments(total, gmm.centre, log_likelihood)
 
 
 def moments(frames: Floats, centre: Floats) -> Floats:

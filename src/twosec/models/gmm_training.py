@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from twosec.models.clustering import (
     spread_centres,
 )
 from twosec.models.gmm import Gmm, GmmStats, accumulate
+from twosec.models.gmm_bank import small_e_step
 from twosec.settings import Settings, option
 
 # A component that explains less than this keeps its mean and variance; an estimate would be noise.
@@ -25,6 +27,10 @@ LEAST_COUNT = 1e-3
 START_FRAMES_PER_GAUSSIAN = 200
 PASSES_PER_SPLIT = 4
 SPLIT_DEVIATIONS = 0.5
+
+# Up to these sizes, it is quicker to keep the frames' moments and to leave out no posterior.
+SMALL_GAUSSIANS = 32
+SMALL_VALUES = 2**22
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,9 @@ def train_gmm(frames: Floats, settings: GmmSettings, rng: np.random.Generator) -
         gmm = start_from_clusters(
             sample, overall, lambda points: cluster(points, seed(points, settings.num_gauss, rng)), floor
         )
-    return run_em(gmm, lambda model: accumulate(model, frames), floor, settings.num_iters, settings.tolerance)
+    small = gmm.size <= SMALL_GAUSSIANS and frames.size <= SMALL_VALUES
+    expect = small_e_step(frames, overall.centre) if small else partial(accumulate, frames=frames)
+    return run_em(gmm, expect, floor, settings.num_iters, settings.tolerance)
 
 
 def run_em(
@@ -122,7 +130,7 @@ def start_by_splitting(frames: Floats, gmm: Gmm, size: int, floor: Floats, rng: 
 
 
 def _split_heaviest(gmm: Gmm, count: int, scale: Floats) -> Gmm:
-    """Halve each of the `count` heaviest Gaussians along the dimension where it is widest, next to `scale`."""
+    """Halve each of the `count` heaviest Gaussians along its widest dimension, relative to `scale`."""
     chosen = np.argsort(-gmm.weights, kind="stable")[:count]
     widest = (gmm.variances[chosen] / scale).argmax(axis=1)
     offsets = np.zeros((count, gmm.dim))
