@@ -6,12 +6,12 @@ the statistics that they are trained on; see `twosec.models.ubm` for their form.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, reduce
 from typing import Self
 
 import numpy as np
 
-from twosec.arrays import Floats, Ints
+from twosec.arrays import Floats, Ints, blocks
 from twosec.models.background import Background, Session, batches, by_speaker
 from twosec.models.ubm import discounted, map_offsets, remove_offsets, split
 from twosec.seeds import rng_for
@@ -20,6 +20,7 @@ View = Callable[[Iterable[Session]], Iterator[Floats]]
 """Which statistics a space is trained on, given those of the sessions."""
 
 UTTERANCES_PER_BLOCK = 128
+COMPONENTS_PER_BLOCK = 32
 
 # Little enough to leave a speaker's own mean almost as measured, and enough to tame an unseen Gaussian.
 LIGHT_RELEVANCE = 2.0
@@ -35,15 +36,15 @@ def each_session(sessions: Iterable[Session]) -> Iterator[Floats]:
 
 def each_speaker(sessions: Iterable[Session]) -> Iterator[Floats]:
     """For eigenvoices."""
-    return (np.sum([stats for _, stats in own], axis=0) for _, own in by_speaker(sessions))
+    return (reduce(np.add, each_session(own)) for _, own in by_speaker(sessions))
 
 
 def within_speakers(sessions: Iterable[Session]) -> Iterator[Floats]:
     """For eigenchannels: each session about its speaker's own mean."""
     for _, own in by_speaker(sessions):
-        stats = np.stack([stats for _, stats in own])
-        if len(stats) > 1:
-            yield from remove_offsets(stats, map_offsets(stats.sum(axis=0), LIGHT_RELEVANCE))
+        if len(stats := [*each_session(own)]) > 1:
+            voice = map_offsets(reduce(np.add, stats), LIGHT_RELEVANCE)
+            yield from (remove_offsets(one, voice) for one in stats)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,8 @@ class Subspace:
 
     @cached_property
     def _grams(self) -> Floats:
-        return pack(self.loadings.mT @ self.loadings)
+        parts = (self.loadings[rows] for rows in blocks(len(self.loadings), COMPONENTS_PER_BLOCK))
+        return np.vstack([pack(part.mT @ part) for part in parts])
 
     def posterior(self, stats: Floats) -> tuple[Floats, Floats]:
         """The factors' precisions [n, rank, rank], and those times their means [n, rank, 1]."""
@@ -127,8 +129,8 @@ def principal_subspace(stats: Background, weights: Floats, view: View, rank: int
     )
     for _ in range(POWER_PASSES if rank else 0):
         directions = directions @ _inverse_root(directions.T @ directions)
-        parts = stats.map(_multiply_by_scatter, directions=directions, scales=scales, view=view)
-        product = np.sum([part for part, _ in parts], axis=0) / max(sum(count for _, count in parts), 1)
+        summed = stats.total(_multiply_by_scatter, directions=directions, scales=scales, view=view)
+        product = summed.values / max(summed.count, 1)
         # Nyström: the covariance is close to `root @ root.T`.
         directions = root = product @ _inverse_root(directions.T @ product)
         leading = np.linalg.eigh(root.T @ root).eigenvectors[:, ::-1][:, :rank]
@@ -155,26 +157,34 @@ def accumulate_subspace(sessions: Iterable[Session], subspace: Subspace, view: V
 
 def maximise_subspace(stats: SubspaceStats, subspace: Subspace) -> Subspace:
     """The M step, then the minimum-divergence step, which keeps the factors' covariance the identity."""
-    squares = unpack(stats.weighted_squares, subspace.rank)
+    old, rank = subspace.loadings, subspace.rank
+    spread = np.linalg.cholesky(unpack(stats.weighted_squares[-1:], rank)[0] / stats.count)
     # A trace of the old loadings keeps them where a Gaussian saw no frames.
-    ridge = 1e-6
-    products = stats.products.reshape(subspace.loadings.shape) + ridge * subspace.loadings
-    loadings = np.linalg.solve(squares[:-1] + ridge * np.eye(subspace.rank), products.mT).mT
-    return Subspace((loadings @ np.linalg.cholesky(squares[-1] / stats.count)).astype(np.float32))
+    ridge, loadings = 1e-6, np.empty(old.shape, np.float32)
+    for rows in blocks(len(old), COMPONENTS_PER_BLOCK):
+        squares = unpack(stats.weighted_squares[rows], rank) + ridge * np.eye(rank)
+        products = stats.products.reshape(old.shape)[rows] + ridge * old[rows]
+        loadings[rows] = np.linalg.solve(squares, products.mT).mT @ spread
+    return Subspace(loadings)
 
 
 def pack(matrices: Floats) -> Floats:
     """The upper triangles of symmetric [n, rank, rank], which halves the products that they enter."""
     rank = matrices.shape[-1]
-    rows, columns = np.triu_indices(rank)
-    return np.take(matrices.reshape(len(matrices), rank * rank), rows * rank + columns, axis=1)
+    return matrices.reshape(len(matrices), rank * rank).take(_triangle(rank)[0], axis=1)
 
 
 def unpack(packed: Floats, rank: int) -> Floats:
-    places: Ints = np.empty((rank, rank), np.intp)
-    upper = np.triu_indices(rank)
-    places[upper] = places.T[upper] = np.arange(packed.shape[1])
-    return packed.take(places, axis=1)
+    return packed.take(_triangle(rank)[1], axis=1)
+
+
+@cache
+def _triangle(rank: int) -> tuple[Ints, Ints]:
+    """Where each packed entry lies in the flattened matrix, and where each of [rank, rank] is packed."""
+    rows, columns = np.triu_indices(rank)
+    places = np.empty((rank, rank), np.intp)
+    places[rows, columns] = places[columns, rows] = np.arange(len(rows))
+    return rows * rank + columns, places
 
 
 def _invert(matrices: Floats) -> tuple[Floats, float]:
@@ -202,12 +212,19 @@ def _inverse_root(matrix: Floats) -> Floats:
     return np.asarray(vectors[:, kept] / np.sqrt(values[kept]), np.float32)
 
 
-def _multiply_by_scatter(
-    sessions: Iterable[Session], directions: Floats, scales: Floats, view: View
-) -> tuple[Floats, int]:
+@dataclass(frozen=True, eq=False)
+class _Sum:
+    values: Floats
+    count: int
+
+    def __add__(self, other: Self) -> "_Sum":
+        return _Sum(self.values + other.values, self.count + other.count)
+
+
+def _multiply_by_scatter(sessions: Iterable[Session], directions: Floats, scales: Floats, view: View) -> _Sum:
     product, count = np.zeros_like(directions), 0
     for stats in map(np.stack, batches(view(sessions), UTTERANCES_PER_BLOCK)):
         vectors = (map_offsets(stats, LIGHT_RELEVANCE) * scales).reshape(len(stats), -1)
         product += vectors.T @ (vectors @ directions)
         count += len(stats)
-    return product, count
+    return _Sum(product, count)
