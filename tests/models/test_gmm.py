@@ -2,14 +2,14 @@ import itertools
 
 import numpy as np
 import pytest
+from drawn import draw, in_sklearn, random_gmm
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.cluster import KMeans
-from sklearn.mixture import GaussianMixture
 
 from twosec.errors import UserError
 from twosec.models.clustering import k_harmonic_means, k_means
-from twosec.models.gmm import Gmm, accumulate
+from twosec.models.gmm import accumulate
 from twosec.models.gmm_bank import score_gmms
 from twosec.models.gmm_training import (
     GmmSettings,
@@ -21,23 +21,6 @@ from twosec.models.gmm_training import (
 )
 
 STARTS = ["khm", "kmeans", "split"]
-
-
-def random_gmm(rng, size=5, dim=4, spread=3.0):
-    return Gmm(
-        rng.dirichlet(np.full(size, 9)), rng.normal(0, spread, (size, dim)), rng.uniform(0.5, 2, (size, dim))
-    )
-
-
-def draw(gmm, count, rng):
-    which = rng.choice(gmm.size, count, p=gmm.weights)
-    return rng.normal(gmm.means[which], np.sqrt(gmm.variances[which])).astype(np.float32)
-
-
-def in_sklearn(gmm):
-    peer = GaussianMixture(gmm.size, covariance_type="diag")
-    peer.weights_, peer.means_, peer.precisions_cholesky_ = gmm.weights, gmm.means, gmm.variances**-0.5
-    return peer
 
 
 def test_k_harmonic_means_agrees_with_voicebox(golden):

@@ -109,9 +109,9 @@ class Background:
 
     def sample_rows(self, count: int) -> Floats:
         """About `count` rows, taken evenly from all the sessions."""
-        return np.concatenate(
-            [rows for part in self.map(_thin, step=max(self.rows // count, 1)) for rows in part]
-        )
+        starts = itertools.accumulate((tally.rows for tally in self.speakers.values()), initial=0)
+        first_rows = dict(zip(self.speakers, starts, strict=False))
+        return np.concatenate(self.total(_thin, first_rows=first_rows, step=max(self.rows // count, 1)))
 
     def sample_sessions(self, count: int, purpose: str) -> list[Session]:
         """`count` random sessions, or all if there are fewer. The choice doesn't depend on the shards."""
@@ -148,11 +148,11 @@ def _tally(sessions: Iterable[Session]) -> dict[str, Tally]:
     return {speaker: Tally(len(rows), sum(rows)) for speaker, rows in lengths}
 
 
-def _thin(sessions: Iterable[Session], step: int) -> list[Floats]:
-    """Counting runs on through a speaker's sessions, as a step may be longer than one of them."""
+def _thin(sessions: Iterable[Session], first_rows: dict[str, int], step: int) -> list[Floats]:
+    """Counting runs on through the whole background, as a step may be longer than all a speaker says."""
     kept = []
-    for _, own in by_speaker(sessions):
-        ahead = step // 2
+    for speaker, own in by_speaker(sessions):
+        ahead = (step // 2 - first_rows[speaker]) % step
         for _, matrix in own:
             if ahead < len(matrix):
                 kept.append(np.array(matrix[ahead::step]))

@@ -10,7 +10,7 @@ from twosec.arrays import Floats
 from twosec.errors import UnusableAudio
 from twosec.models.backends.base import Backend
 from twosec.models.background import Background
-from twosec.models.clustering import k_means, nearest_centres, random_centres
+from twosec.models.clustering import k_means, nearest_centres, spread_centres
 from twosec.models.gmm_training import single_gaussian
 from twosec.seeds import rng_for
 from twosec.settings import Settings, option
@@ -40,7 +40,7 @@ class Vq(Backend):
         points, size = np.concatenate([*self.prepare(sessions)]), self.settings.codebook_size
         if len(points) < size:
             raise UnusableAudio(f"{len(points)} frames are too few for {size} codewords")
-        return k_means(points, random_centres(points, size, rng_for(self.seed, "enroll"))).ravel()
+        return k_means(points, spread_centres(points, size, rng_for(self.seed, "enroll"))).ravel()
 
     def prepare(self, tests: Sequence[Floats]) -> Iterable[Floats]:
         return (((frames - self.mean) / self.deviation).astype(np.float32) for frames in tests)
