@@ -56,20 +56,25 @@ def write_results(path: Path, results: Sequence[Result]) -> None:
 
 def read_results(path: Path) -> list[Result]:
     results = []
-    for row in csv.DictReader(line.text for line in read_lines(path)):
+    for cells in read_csv(path):
         try:
-            cells = {name: text.removeprefix("'") for name, text in row.items()}
             experiment, system, test_set, metric, *figures, trials, source = map(cells.pop, COLUMNS)
             value, low, high = (float(text or "nan") for text in figures)
             own = {name: text for name, text in cells.items() if text}
             results.append(
                 Result(experiment, system, test_set, metric, value, low, high, int(trials), source, own)
             )
-        except (AttributeError, KeyError, ValueError):
+        except (KeyError, ValueError):
             raise UserError(
                 f"{path} is not a results file of twosec; remove it and run its stage again"
             ) from None
     return results
+
+
+def read_csv(path: Path) -> list[dict[str, str]]:
+    """The rows of a table that `write_csv` wrote."""
+    header, *rows = [*csv.reader(line.text for line in read_lines(path))] or [[]]
+    return [{name: text.removeprefix("'") for name, text in zip(header, row, strict=False)} for row in rows]
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -32,7 +32,7 @@ def load_speech(
     """
     for utterance, (samples, rate) in (load_pieces if everything else load_excerpts)(utterances, skipped):
         if utterance.spans is not None:
-            samples = _within(samples, rate, np.reshape(utterance.spans, (-1, 2)))
+            samples = within_spans(samples, rate, np.reshape(utterance.spans, (-1, 2)))
         try:
             speech = condition(Speech(samples, rate, utterance.id), shared)
         except UnusableAudio as error:
@@ -53,7 +53,7 @@ def condition(sound: Sound, shared: SharedSettings) -> Speech:
     rate = shared.sample_frequency
     samples = resample(levelled(np.asarray(speech.samples, np.float32)), speech.rate, rate)
     if shared.max_pause and len(spans := find_spans(samples, rate, SegmentSettings())):
-        samples = _within(samples, rate, spans + np.array([-0.5, 0.5]) * shared.max_pause)
+        samples = within_spans(samples, rate, spans + np.array([-0.5, 0.5]) * shared.max_pause)
     return Speech(levelled(samples), rate, speech.id)
 
 
@@ -86,7 +86,7 @@ def degraded(speech: Speech, shared: SharedSettings, *names: object, voices: Seq
     return Speech(levelled(samples), speech.rate)
 
 
-def _within(samples: Floats, rate: int, spans: Floats) -> Floats:
+def within_spans(samples: Floats, rate: int, spans: Floats) -> Floats:
     """The samples inside any of [n, 2] seconds, which may overlap each other and the ends."""
     kept = np.zeros(len(samples), bool)
     for first, end in np.maximum(np.round(spans * rate), 0).astype(np.int64):
