@@ -1,34 +1,64 @@
-"""From likelihood ratios to decisions."""
+"""From likelihood ratios to decisions.
+
+A ratio depends on its two sides alone. But where everyone shares a microphone or a room, all ratios are
+too high. That shows in the ratios of the rivals, and the default thresholds rise with them.
+"""
 
 import math
 from collections.abc import Sequence
 
-from twosec.api.results import Band, Candidate, Comparison, Identification, Recording
+import numpy as np
+
+from twosec.api.results import Candidate, Identification, Recording
+from twosec.arrays import Floats, Ints
 from twosec.errors import UserError
+from twosec.evaluation.linking import Tree
 
 ODDS = 10
 """A match needs these odds against a stranger, who beforehand is as likely as all the candidates together."""
 
+USUAL_RIVAL = -1.0
+"""In the calibration population, three in four wrong speakers stay well under this log10 ratio."""
 
-def choose_threshold(given: float | None, candidates: int = 1) -> float:
-    """The least log10 likelihood ratio of a match. With more candidates, chance gives higher ones."""
-    if given is None:
-        return math.log10(ODDS * candidates)
-    if not math.isfinite(given):
+LINK_THRESHOLDS = (0.25, 4.0)
+
+
+def check_threshold(given: float | None) -> None:
+    if given is not None and not math.isfinite(given):
         raise UserError(f"a threshold is a finite log10 likelihood ratio, not {given}")
-    return float(given)
+
+
+def match_threshold(given: float | None, candidates: int = 1, rivals: Sequence[float] | Floats = ()) -> float:
+    """The least log10 ratio of a match. With more candidates, chance gives higher ones."""
+    return math.log10(ODDS * candidates) + _inflation(rivals) if given is None else float(given)
 
 
 def identification(
-    recording: Recording, candidates: Sequence[Candidate], threshold: float, top: int | None
+    recording: Recording, candidates: Sequence[Candidate], given: float | None, top: int | None
 ) -> Identification:
     if recording.problem:
-        return Identification(recording, "cannot tell", None, threshold, [])
-    ranking = sorted(candidates, key=lambda one: (-one.log10_lr, one.name))[:top]
-    if ranking[0].log10_lr >= threshold:
-        return Identification(recording, "match", ranking[0].name, threshold, ranking)
-    return Identification(recording, "unknown", None, threshold, ranking)
+        return Identification(recording, "cannot tell", None, None, [])
+    best, *rivals = ranking = sorted(candidates, key=lambda one: (-one.log10_lr, one.name))
+    threshold = match_threshold(given, len(ranking), [one.log10_lr for one in rivals])
+    if best.log10_lr >= threshold:
+        return Identification(recording, "match", best.name, threshold, ranking[:top])
+    return Identification(recording, "unknown", None, threshold, ranking[:top])
 
 
-def comparison(recordings: list[Recording], log10_lr: float, band: Band, threshold: float) -> Comparison:
-    return Comparison(recordings, "match" if log10_lr >= threshold else "no match", threshold, log10_lr, band)
+def groups(ratios: Floats, given: float | None) -> tuple[Ints, float]:
+    """Each recording's group from log10 ratios [n, n], and the threshold that made them."""
+    tree, (least, most) = Tree.grow(ratios), LINK_THRESHOLDS
+    threshold = least if given is None else float(given)
+    while True:
+        numbers = tree.clusters(threshold)
+        # The likeliest rivals hide inside the groups, so those outside count double.
+        raised = min(least + 2 * _inflation(ratios[numbers[:, None] != numbers]), most)
+        if given is not None or raised <= threshold:
+            return numbers, threshold
+        threshold = raised
+
+
+def _inflation(rivals: Sequence[float] | Floats) -> float:
+    if not len(rivals):
+        return 0.0
+    return max(float(np.sort(rivals)[3 * (len(rivals) - 1) // 4]) - USUAL_RIVAL, 0.0)

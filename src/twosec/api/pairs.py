@@ -6,36 +6,37 @@ from dataclasses import replace
 import numpy as np
 
 from twosec.api.clips import AnyPath, Audio, all_clips, one_clip
-from twosec.api.decisions import choose_threshold, comparison
+from twosec.api.decisions import check_threshold, groups, match_threshold
 from twosec.api.listening import Heard, listen, listen_to_one
 from twosec.api.model import Model, Voiceprint
-from twosec.api.results import Comparison, Linking, Recording
+from twosec.api.results import Comparison, Linking
 from twosec.arrays import Floats
-from twosec.evaluation import linking
 from twosec.models.background import batches
 from twosec.progress import progress
 
 TESTS_PER_BLOCK = 16
-LINK_THRESHOLD = 0.0
 
 
 def compare(
     a: Audio, b: Audio, *, model: AnyPath | Model | None = None, threshold: float | None = None
 ) -> Comparison:
     """Are these the same speaker? The order makes no difference."""
-    least, loaded, clips = choose_threshold(threshold), Model.load(model), [one_clip(a), one_clip(b)]
+    check_threshold(threshold)
+    loaded, clips = Model.load(model), [one_clip(a), one_clip(b)]
     pair = [loaded.checked(listen_to_one(clip)) for clip in clips]
     recordings = [one.recording for one in pair]
     if any(one.problem for one in recordings):
-        return Comparison(recordings, "cannot tell", least)
+        return Comparison(recordings, "cannot tell")
     voices = [loaded.enroll([one]) for one in pair]
     band = next(band for band in loaded.bands if all(band in voice for voice in voices))
-    return comparison(recordings, float(_ratios(loaded, voices, pair)[0, 1]), band, least)
+    return Comparison.of(
+        recordings, float(_ratios(loaded, voices, pair)[0, 1]), band, match_threshold(threshold)
+    )
 
 
 def link(*audio: Audio, model: AnyPath | Model | None = None, threshold: float | None = None) -> Linking:
     """Group recordings by speaker. A folder stands for its files, and each side of a call is a recording."""
-    least = choose_threshold(LINK_THRESHOLD if threshold is None else threshold)
+    check_threshold(threshold)
     loaded, voices, kept, left_out = Model.load(model), [], [], []
     for clip in progress(all_clips(audio), "voices"):
         for side in map(loaded.checked, listen(clip)):
@@ -44,13 +45,15 @@ def link(*audio: Audio, model: AnyPath | Model | None = None, threshold: float |
             else:
                 kept.append((replace(clip, channel=side.recording.channel), side.recording))
                 voices.append(loaded.enroll([side]))
-    groups: dict[int, list[Recording]] = {}
-    if kept:
-        # The audio is read again, so that memory holds no more than a voiceprint a recording.
-        ratios = _ratios(loaded, voices, (listen_to_one(clip) for clip, _ in progress(kept, "pairs")))
-        for number, (_, recording) in zip(linking.link(ratios, least).tolist(), kept, strict=True):
-            groups.setdefault(number, []).append(recording)
-    return Linking(list(groups.values()), left_out, least, loaded.population)
+    if not kept:
+        return Linking([], left_out, None, loaded.population)
+    # The audio is read again, so that memory holds no more than a voiceprint a recording.
+    ratios = _ratios(loaded, voices, (listen_to_one(clip) for clip, _ in progress(kept, "pairs")))
+    numbers, threshold = groups(ratios, threshold)
+    members = [
+        [kept[place][1] for place in np.flatnonzero(numbers == one)] for one in range(numbers.max() + 1)
+    ]
+    return Linking(members, left_out, threshold, loaded.population)
 
 
 def _ratios(model: Model, voices: Sequence[Voiceprint], recordings: Iterable[Heard]) -> Floats:

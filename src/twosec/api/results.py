@@ -1,7 +1,7 @@
 """What the API answers. `twosec --json` prints these same fields."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from twosec.features.quality import Quality
 
@@ -35,7 +35,8 @@ class Identification:
     recording: Recording
     decision: Literal["match", "unknown", "cannot tell"]
     speaker: str | None
-    threshold: float
+    threshold: float | None
+    """The log10 ratio that a match needed."""
     ranking: list[Candidate]
     """Best first; empty where nothing can be told."""
 
@@ -44,9 +45,13 @@ class Identification:
 class Comparison:
     recordings: list[Recording]
     decision: Literal["match", "no match", "cannot tell"]
-    threshold: float
+    threshold: float | None = None
     log10_lr: float | None = None
     band: Band | None = None
+
+    @classmethod
+    def of(cls, recordings: list[Recording], log10_lr: float, band: Band, threshold: float) -> Self:
+        return cls(recordings, "match" if log10_lr >= threshold else "no match", threshold, log10_lr, band)
 
 
 @dataclass(frozen=True)
@@ -70,5 +75,5 @@ class Linking:
     groups: list[list[Recording]]
     """One for each speaker found."""
     left_out: list[Recording]
-    threshold: float
+    threshold: float | None
     population: str

@@ -57,10 +57,8 @@ def read_speech(connection: Connection, name: str) -> dict[str, Heard]:
         raise DatabaseError(f"the speech of {name} can't be read") from None
 
 
-def read_vectors(
-    connection: Connection, band: Band, names: Sequence[str], size: int
-) -> Iterator[tuple[Sequence[str], Floats]]:
-    """Some names and their [names, size] at a time. The next block overwrites it."""
+def read_vectors(connection: Connection, band: Band, names: Sequence[str], size: int) -> Iterator[Floats]:
+    """[names, size], a block of rows at a time. The next block overwrites it."""
     vectors = np.empty((min(len(names), SPEAKERS_PER_BLOCK), size), np.float32)
     for block in blocks(len(names), SPEAKERS_PER_BLOCK):
         for row, name in enumerate(names[block]):
@@ -69,7 +67,7 @@ def read_vectors(
             if len(blob) != size * _VECTOR.itemsize:
                 raise DatabaseError(f"the voiceprint of {name} doesn't fit its model")
             vectors[row] = np.frombuffer(blob, _VECTOR)
-        yield names[block], vectors[: block.stop - block.start]
+        yield vectors[: block.stop - block.start]
 
 
 def write_speaker(connection: Connection, name: str, speech: Mapping[str, Heard], voice: Voiceprint) -> None:

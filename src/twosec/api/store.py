@@ -1,18 +1,22 @@
 """Enrolled speakers, and the questions that can be put to them."""
 
+import itertools
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from sqlite3 import Connection
 
+import numpy as np
+
 from twosec.api import rows
 from twosec.api.clips import AnyPath, Audio, Clip, all_clips, clips_by_speaker, one_clip
 from twosec.api.database import Database
-from twosec.api.decisions import choose_threshold, comparison, identification
+from twosec.api.decisions import check_threshold, identification, match_threshold
 from twosec.api.listening import Heard, listen, listen_to_one
 from twosec.api.model import Model
 from twosec.api.results import Band, Candidate, Comparison, Enrolment, Identification, Recording, Speaker
+from twosec.arrays import Floats
 from twosec.errors import UserError, suggestion
 from twosec.models.background import batches
 from twosec.progress import progress
@@ -59,32 +63,29 @@ class Store:
         """One answer for each file, or for each of its channels if they differ. `top=None` ranks everyone."""
         if top is not None and top < 1:
             raise UserError(f"top is the length of the ranking, 1 or more, not {top}")
-        with self._database.transaction() as connection:
-            names = list(rows.bands_by_speaker(connection))
-        if not names:
-            raise UserError(f"nobody is enrolled in {self._database.path}")
-        least = choose_threshold(threshold, len(names))
+        check_threshold(threshold)
         sides = (side for clip in progress(all_clips(audio), "recordings") for side in listen(clip))
         return [
-            identification(test.recording, candidates, least, top)
+            identification(test.recording, candidates, threshold, top)
             for block in batches(map(self.model.checked, sides), TESTS_PER_BLOCK)
-            for test, candidates in zip(block, self._candidates(block, names), strict=True)
+            for test, candidates in zip(block, self._candidates(block), strict=True)
         ]
 
     def verify(self, name: str, audio: Audio, *, threshold: float | None = None) -> Comparison:
-        least = choose_threshold(threshold)
-        with self._database.transaction() as connection:
-            names = self._enrolled(connection, [name])
+        check_threshold(threshold)
         test = self.model.checked(listen_to_one(one_clip(audio)))
+        candidates = {one.name: one for one in self._candidates([test])[0]}
         if test.recording.problem:
-            return Comparison([test.recording], "cannot tell", least)
-        ((candidate,),) = self._candidates([test], names)
-        return comparison([test.recording], candidate.log10_lr, candidate.band, least)
+            self._enrolled([name], [one.name for one in self.speakers()])
+            return Comparison([test.recording], "cannot tell")
+        claimed = candidates.pop(*self._enrolled([name], candidates))
+        least = match_threshold(threshold, rivals=[one.log10_lr for one in candidates.values()])
+        return Comparison.of([test.recording], claimed.log10_lr, claimed.band, least)
 
     def remove(self, *names: str) -> None:
         """Their voiceprints, speech and names are overwritten in the file."""
         with self._database.transaction(writing=True) as connection:
-            for name in self._enrolled(connection, names):
+            for name in self._enrolled(names, rows.bands_by_speaker(connection)):
                 rows.delete_speaker(connection, name)
         self._database.scrub()
 
@@ -124,29 +125,31 @@ class Store:
         with self._database.transaction() as connection:
             return rows.read_speech(connection, name)
 
-    def _candidates(self, tests: Sequence[Heard], names: Sequence[str]) -> list[list[Candidate]]:
+    def _candidates(self, tests: Sequence[Heard]) -> list[list[Candidate]]:
         """Each test meets each speaker in the widest band that both have."""
         candidates: list[list[Candidate]] = [[] for _ in tests]
         routes = [() if test.recording.problem else tuple(self.model.bands_for(test)) for test in tests]
         with self._database.transaction() as connection:
-            held = rows.bands_by_speaker(connection)
-            for route in set(routes) - {()}:
+            if not (held := rows.bands_by_speaker(connection)):
+                raise UserError(f"nobody is enrolled in {self._database.path}")
+            for route in set(routes):
                 places = [place for place, own in enumerate(routes) if own == route]
-                for band, members in _by_band(route, {name: held[name] for name in names if name in held}):
-                    features = [self.model.features(band, tests[place]) for place in places]
-                    size = self.model.system(band).model_size
-                    for some, vectors in rows.read_vectors(connection, band, members, size):
-                        ratios = self.model.log10_lrs(band, vectors, features)
-                        for place, column in zip(places, ratios.T.tolist(), strict=True):
-                            candidates[place] += (
-                                Candidate(*one, band) for one in zip(some, column, strict=True)
-                            )
-        if any(route and not own for route, own in zip(routes, candidates, strict=True)):
-            raise UserError(f"the speakers were removed from {self._database.path} meanwhile")
+                for band, names in _by_band(route, held):
+                    scored = self._score(connection, band, names, [tests[place] for place in places])
+                    for place, column in zip(places, scored.T.tolist(), strict=True):
+                        candidates[place] += map(Candidate, names, column, itertools.repeat(band))
         return candidates
 
-    def _enrolled(self, connection: Connection, names: Iterable[str]) -> list[str]:
-        known, wanted = rows.bands_by_speaker(connection), [*map(_normalised, names)]
+    def _score(
+        self, connection: Connection, band: Band, names: Sequence[str], tests: Sequence[Heard]
+    ) -> Floats:
+        """log10 ratios [names, tests]."""
+        features = [self.model.features(band, test) for test in tests]
+        blocks = rows.read_vectors(connection, band, names, self.model.system(band).model_size)
+        return np.vstack([self.model.log10_lrs(band, vectors, features) for vectors in blocks])
+
+    def _enrolled(self, names: Iterable[str], known: Collection[str]) -> list[str]:
+        wanted = [*map(_normalised, names)]
         for name in wanted:
             if name not in known:
                 raise UserError(f"{name} is not enrolled in {self._database.path}" + suggestion(name, known))

@@ -30,19 +30,21 @@ def identifications(results: Sequence[Identification], population: str) -> Itera
         if result.recording.problem:
             yield _cannot_tell(result.recording)
             continue
-        yield f"{_label(result.recording)}: {result.speaker or 'unknown'}  ({_condition(result.recording)})"
+        yield f"{_label(result.recording)}: {result.speaker or 'unknown'}"
+        yield f"  {_condition(result.recording)}; a match needs log10 LR {result.threshold:+.2f}"
         width = max(len(one.name) for one in result.ranking)
         for rank, one in enumerate(result.ranking, 1):
             yield f"  {rank:3}  {one.name:{width}}  log10 LR {one.log10_lr:+6.2f}  {one.band}"
     if any(result.ranking for result in results):
-        yield from _footer(results[0].threshold, population)
+        yield from _footer(population)
 
 
 def comparison(result: Comparison, who: str, population: str) -> Iterator[str]:
     if result.log10_lr is None:
         yield from (_cannot_tell(one) for one in result.recordings if one.problem)
         return
-    yield f"{result.decision}: log10 LR {result.log10_lr:+.2f}, {result.band} model"
+    needed = f"a match needs {result.threshold:+.2f}"
+    yield f"{result.decision}: log10 LR {result.log10_lr:+.2f}, {result.band}; {needed}"
     strength = abs(result.log10_lr)
     times = (
         f"over {10**STRONGEST_LOG10_LR:,}" if strength > STRONGEST_LOG10_LR else f"about {10**strength:.3g}"
@@ -51,7 +53,7 @@ def comparison(result: Comparison, who: str, population: str) -> Iterator[str]:
     likelier, less_likely = (who, other) if result.log10_lr >= 0 else (other, who)
     yield f"  The speech is {times} times as likely from {likelier} as from {less_likely}."
     yield from (f"  {_label(one)}: {_condition(one)}" for one in result.recordings)
-    yield from _footer(result.threshold, population)
+    yield from _footer(population)
 
 
 def linking(result: Linking) -> Iterator[str]:
@@ -60,7 +62,8 @@ def linking(result: Linking) -> Iterator[str]:
         yield from (f"  {_label(one)}" for one in group)
     yield from map(_cannot_tell, result.left_out)
     if result.groups:
-        yield from _footer(result.threshold, result.population, "Groups join above a mean")
+        yield f"Groups join above a mean log10 LR of {result.threshold:+.2f}."
+        yield from _footer(result.population)
 
 
 def enrolments(results: Sequence[Enrolment]) -> Iterator[str]:
@@ -119,11 +122,10 @@ def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def _footer(threshold: float, population: str, rule: str = "A match needs a") -> Iterator[str]:
+def _footer(population: str) -> Iterator[str]:
     return _paragraph(
-        f"{rule} log10 likelihood ratio (LR) of {threshold:.2f}. "
-        f"Values beyond {STRONGEST_LOG10_LR}, either way, only rank. "
-        f"The ratios are calibrated for {population}."
+        f"Likelihood ratios (LR) are calibrated for {population}. A microphone or room that two speakers "
+        f"share raises them, and a log10 LR beyond {STRONGEST_LOG10_LR}, either way, only ranks."
     )
 
 
