@@ -23,7 +23,7 @@ from twosec.report.score_plots import confusion_plot
 
 @tool
 def main(held_out: list[Path], out_dir: OutputDir, settings: HeldOutReportSettings) -> str:
-    outcomes = read_outcomes(list(dict.fromkeys(held_out)), settings.by_sex)
+    outcomes = read_outcomes(list(dict.fromkeys(held_out)), settings)
     write_results(out_dir.path / RESULTS, held_out_results(outcomes, settings))
     cells = (
         (one.protocol, one.classifier, one.system, one.sex, *cell)

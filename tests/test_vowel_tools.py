@@ -121,8 +121,8 @@ def cross_validated(tmp_path):
         out, settings = OutputDir(tmp_path / "knn"), CrossValidationSettings(kind="knn", **options)
         with out.drafting():
             hold_out(data, [tmp_path / "take", tmp_path / "who"], settings, out, Jobs())
-            report = HeldOutReportSettings(baselines=("take",))
-            return held_out_results(read_outcomes([out.path], by_sex=True), report)
+            report = HeldOutReportSettings(baselines=("take",), by_sex=True)
+            return held_out_results(read_outcomes([out.path], report), report)
 
     return results
 
@@ -159,11 +159,20 @@ def test_cross_validation_names_what_is_wrong(cross_validated, options, message)
         cross_validated(**options)
 
 
-def test_held_out_scores_are_read_back(tmp_path):
-    names = np.array(["a", "b"])
-    HeldOut(names[:1], np.eye(2)[None], names, names, names).save(tmp_path / "folds.npz")
-    (outcome,) = read_outcomes([tmp_path], by_sex=False)
-    assert (outcome.protocol, outcome.decided.tolist()) == ("folds", ["a", "b"])
+def test_a_committee_follows_its_surer_member_whatever_the_scales(tmp_path):
+    names = np.array(["a", "b", "c"])
+    members = {"sure": np.eye(3), "torn": 900 * np.eye(3) + 1000 * np.roll(np.eye(3), 1, axis=1)}
+    for name, scores in members.items():
+        (tmp_path / name).mkdir()
+        HeldOut(names[:1], scores[None], names, names, names).save(tmp_path / name / "folds.npz")
+    outcomes = read_outcomes(
+        [tmp_path / name for name in members], HeldOutReportSettings(committee=(*members,))
+    )
+    assert [(one.classifier, "".join(one.decided)) for one in outcomes] == [
+        ("sure+torn", "abc"),
+        ("sure", "abc"),
+        ("torn", "bca"),
+    ]
 
 
 def test_segmenting_extracting_and_pasting(tmp_path):

@@ -16,8 +16,10 @@ frame_length=23.22                            # ms, for all features: the thesis
 frame_shift=11.61                             # ms
 sample_frequency=0                            # Hz; 0 keeps the corpus's own
 classifier_config=conf/classifiers/lda.conf   # the headline's classifier
-classifiers="nnge knn"                        # others of conf/classifiers, on a corpus of the thesis's size
-large_classifiers=                            # others on the whole of VocalSet or Hillenbrand's corpus
+partner=svm_rbf                               # its scores are fused with the headline's, wherever it is run
+classifiers="svm_rbf nnge knn"                # others of conf/classifiers, on a corpus of the thesis's size
+sung_classifiers="svm_rbf svm"                # others on all the excerpts of VocalSet
+spoken_classifiers=                           # others on all of Hillenbrand's corpus, where they are slow
 
 # shellcheck source=/dev/null
 . "$(dirname -- "$0")/utils/run_stages.sh"

@@ -6,14 +6,17 @@ variant=$target-$mfcc_name-$nrd_name-$classifier_name
 
 # The slow classifiers and the thesis's protocol run on the small set. Your own folder is its only set.
 small_set=thesis_size sets=(thesis_size all)
-if [[ $(<"$data/recordings/corpus_kind") == folder ]]; then
-  small_set=all sets=(all)
-fi
+case $(<"$data/recordings/corpus_kind") in
+  vocalset) large_classifiers=$sung_classifiers ;;
+  hillenbrand) large_classifiers=$spoken_classifiers ;;
+  folder) small_set=all sets=(all) ;;
+esac
 
 # Sets the array `others` to the classifiers that run on set $1 beside the headline's.
 list_classifiers() {
-  local names name
-  read -ra names <<<"$([[ $1 == "$small_set" ]] && echo "$classifiers" || echo "$large_classifiers")"
+  local names name list=$classifiers
+  [[ $1 == "$small_set" ]] || list=$large_classifiers
+  read -ra names <<<"${list//,/ }"
   others=()
   for name in "${names[@]}"; do
     [[ $name == "$classifier_name" ]] || others+=("$name")

@@ -7,6 +7,7 @@ for set in "${sets[@]}"; do
   list_classifiers "$set"
   names=("$classifier_name" "${others[@]}")
   steps/evaluate_classifiers.py --test-set "$test_set" --source "$source" --seed "$seed" \
+    --committee "$classifier_name,$partner" \
     --headline "$mfcc_name,$nrd_name,$mfcc_name+$nrd_name" --baselines "$mfcc_name/mfcc13,$mfcc_name+pitch" \
     "${names[@]/#/"$exp/held_out/$variant/$set/"}" "$exp/results/$variant-$set"
 done

@@ -30,6 +30,9 @@ class HeldOutReportSettings(Settings):
     baselines: tuple[str, ...] = option(
         (), "systems to measure gains from, each with its best classifier; a/b is the better of a and b"
     )
+    committee: tuple[str, ...] = option(
+        (), "classifiers whose scores are fused, as a new first classifier, if all of them are given"
+    )
     by_sex: bool = option(False, "also test women among women and men among men")
     seed: int = option(0, "of the speakers drawn for the intervals")
 
@@ -57,24 +60,44 @@ class Outcome:
         return resampled_mean(self.truth == self.decided, numbers, weights), len(names)
 
 
-def read_outcomes(folders: Sequence[Path], by_sex: bool) -> list[Outcome]:
+def read_outcomes(folders: Sequence[Path], settings: HeldOutReportSettings) -> list[Outcome]:
     """A folder names its classifier. Where a+b stands beside a and b, their scores are also fused."""
+    classifiers = {folder.name: _read_protocols(folder) for folder in folders}
+    if len(settings.committee) > 1 and classifiers.keys() >= set(settings.committee):
+        members = [classifiers[name] for name in settings.committee]
+        committee = {protocol: _average([one.get(protocol) for one in members]) for protocol in members[0]}
+        classifiers = {"+".join(settings.committee): committee} | classifiers
     outcomes = []
-    for folder in folders:
-        if not (paths := sorted(folder.glob("*.npz"))):
-            raise UserError(f"{folder} has no held-out scores; make them with steps/cross_validate.py")
-        for path in paths:
-            held = HeldOut.load(path)
+    for classifier, protocols in classifiers.items():
+        for protocol, held in protocols.items():
             scores = dict(zip(held.systems.tolist(), held.scores, strict=True))
             for system in list(scores):
                 if len(parts := system.split("+")) > 1 and scores.keys() >= set(parts):
                     scores[system + FUSED] = fuse_scores([scores[part] for part in parts])
-            for system, own in scores.items():
-                outcomes += [
-                    Outcome(path.stem, folder.name, system, sex, *decisions)
-                    for sex, decisions in _decide(held, own, by_sex).items()
-                ]
+            outcomes += [
+                Outcome(protocol, classifier, system, sex, *decisions)
+                for system, own in scores.items()
+                for sex, decisions in _decide(held, own, settings.by_sex).items()
+            ]
     return outcomes
+
+
+def _read_protocols(folder: Path) -> dict[str, HeldOut]:
+    if not (paths := sorted(folder.glob("*.npz"))):
+        raise UserError(f"{folder} has no held-out scores; make them with steps/cross_validate.py")
+    return {path.stem: HeldOut.load(path) for path in paths}
+
+
+def _average(members: Sequence[HeldOut | None]) -> HeldOut:
+    first, *_ = present = [one for one in members if one]
+    alike = (
+        np.array_equal(one.systems, first.systems) and np.array_equal(one.truth, first.truth)
+        for one in present
+    )
+    if len(present) < len(members) or not all(alike):
+        raise UserError("the classifiers of --committee must be run on the same systems, folds and data")
+    by_system = zip(*(one.scores for one in present), strict=True)
+    return replace(first, scores=np.stack([fuse_scores(scores) for scores in by_system]))
 
 
 def _decide(held: HeldOut, scores: Floats, by_sex: bool) -> dict[str, tuple[Labels, Labels, Labels]]:
