@@ -47,6 +47,9 @@ class Page:
     def text(self, text: str) -> None:
         self.blocks.append(("text", text, ""))
 
+    def warning(self, text: str) -> None:
+        self.blocks.append(("warning", text, ""))
+
     def table(self, table: Table, caption: str = "") -> None:
         self.blocks.append(("table", table, caption))
 
