@@ -52,9 +52,7 @@ def main():
             assert outcome(work) == expected, f"the results after kill {kills} differ"
             endings += 1
             shutil.rmtree(work)
-    print(
-        f"{kills} kills of a {seconds:.0f} s run; all {endings} runs that ended have the unbroken run's results"
-    )
+    print(f"{kills} kills of a {seconds:.0f} s run; all {endings} that ended have the unbroken run's results")
 
 
 if __name__ == "__main__":

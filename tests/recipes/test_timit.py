@@ -94,7 +94,7 @@ def test_a_bad_label_file_is_named_with_its_line(tmp_path):
 def test_confs_stand_side_by_side_and_stale_work_is_never_used(corpus, tmp_path):
     work, conf = tmp_path / "work dir", tmp_path / "other.conf"
     recipe = functools.partial(run, RUN, "--work", "work dir", *HEADLINE_ONLY, cwd=tmp_path)
-    assert "Populations of 8, 20, 40 are left out" in recipe("--corpus", corpus)
+    assert "too few for a population of 8 or 20 or 40" in recipe("--corpus", corpus)
     train = read_data_dir(work / "data/train").by_speaker()
     assert all(len(own) == 7 and own[0].id.endswith("-sa1") for own in train.values())
     assert len(read_scores(work / "exp/gmm_mfcc_voicebox/scores/one_sentence").values) == 4 * 12

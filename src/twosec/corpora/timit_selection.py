@@ -53,7 +53,7 @@ def choose_speakers(sentences: Sequence[Sentence], selection: TimitSelection) ->
         notes[0] += f" It has only {len(pools[0])} {_describe(*choices[0])}."
     if too_large := [size for size in selection.wanted if size != "all" and int(size) > len(speakers)]:
         notes.append(
-            f"Populations of {', '.join(too_large)} are left out; {len(speakers)} stands in their place."
+            f"That is too few for a population of {' or '.join(too_large)}; {len(speakers)} is used instead."
         )
     return speakers, notes
 

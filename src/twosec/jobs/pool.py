@@ -53,12 +53,18 @@ class Jobs:
         The function, its arguments and its result must fit `twosec.jobs.messages`. To write files, a job
         takes an argument given as JOB_FOLDER, and returns their paths for the caller to move.
         """
+        return list(self.results(function, parts, name, **shared))
+
+    def results(
+        self, function: Callable[..., R], parts: Sequence[Any], name: str, /, **shared: Any
+    ) -> Iterator[R]:
+        """As `map`, but one result at a time, so that adding them up takes no more memory with more jobs."""
         round_folder = self._scratch / f"{next(self._rounds)}-{name}-{len(parts)}"
         tasks = [
             Task(function, part, shared, round_folder / str(number)) for number, part in enumerate(parts, 1)
         ]
         if self._is_plainly_local() and (len(tasks) == 1 or self.count == 1):
-            return [task.call()[0] for task in tasks]
+            return (task.call()[0] for task in tasks)
         if unfinished := [task for task in tasks if task.saved() is None]:
             for task in unfinished:
                 task.home.mkdir(parents=True, exist_ok=True)
@@ -66,11 +72,10 @@ class Jobs:
                 if self._is_plainly_local():
                     self._fork(unfinished, name, on_wait)
                 else:
-                    self._launch(
-                        tasks[tasks.index(unfinished[0]) : tasks.index(unfinished[-1]) + 1], name, on_wait
-                    )
+                    first, last = tasks.index(unfinished[0]), tasks.index(unfinished[-1])
+                    self._launch(tasks[first : last + 1], name, on_wait)
         deadline = time.monotonic() + LATE_FILE_SECONDS
-        return [self._result(task, name, deadline) for task in tasks]
+        return (self._result(task, name, deadline) for task in tasks)
 
     def _is_plainly_local(self) -> bool:
         """utils/run.py with no options would only start Python again for each job; forking is instant."""

@@ -39,6 +39,8 @@ def line_plot(
             if axes is not all_axes[0]:
                 axes.sharey(all_axes[0])
         all_axes[0].autoscale(axis="y")
+        if y_label.endswith("%"):
+            all_axes[0].set_ylim(top=min(all_axes[0].get_ylim()[1], 101))
         labels = [name.replace("_", " ") for name in legend]
         figure.legend(
             legend.values(), labels, loc="outside lower center", ncols=min(len(legend), 4), frameon=False
