@@ -100,11 +100,12 @@ def test_plda_training_and_scores_agree_with_kaldi(kaldi, tmp_path):
         str.split,
         (
             "ivector-compute-plda --num-em-iters=200 ark:spk2utt ark:train plda",
-            "ivector-plda-scoring --normalize-length=false --num-utts=ark:counts plda ark:models ark:tests trials out",
+            "ivector-plda-scoring --num-utts=ark:counts plda ark:models ark:tests trials out",
         ),
     ):
         subprocess.run([kaldi / program, *arguments], cwd=tmp_path, check=True)
-    ours = train_plda(scatter_of(speakers), 200).score(models, counts, tests)
+    plda = train_plda(scatter_of(speakers), 200)
+    ours = plda.score(plda.at_expected_length(models, counts), counts, plda.at_expected_length(tests, 1))
     np.testing.assert_allclose(ours.ravel(), np.loadtxt(tmp_path / "out")[:, 2], atol=1e-3)
 
 

@@ -86,6 +86,14 @@ class Plda:
     def project(self, vectors: Floats) -> Floats:
         return (vectors - self.mean) @ self.transform
 
+    def at_expected_length(self, means: Floats, counts: Floats) -> Floats:
+        """Means of `counts` [n, 1] vectors, moved to the distance from `mean` that the model expects.
+
+        This is Kaldi's length normalisation. New speakers' vectors don't lie as the background's do.
+        """
+        spread = np.mean(self.project(means) ** 2 / (self.between + 1 / counts), axis=1, keepdims=True)
+        return np.asarray(self.mean + (means - self.mean) / np.sqrt(np.maximum(spread, 1e-20)))
+
     def speakers(self, means: Floats, counts: Floats) -> tuple[Floats, Floats]:
         """Posterior means and variances [n, dim] of speakers with `counts` [n, 1] vectors about `means`."""
         variances = self.between / (counts * self.between + 1)

@@ -53,7 +53,10 @@ class VectorScorer:
 
     def score(self, models: Floats, tests: Floats) -> Floats:
         counts, means, tests = models[:, :1], unit_length(models[:, 1:]), _normalise(tests, self)
-        return self.plda.score(means, counts, tests) if self.plda else means @ tests.T
+        if not self.plda:
+            return means @ tests.T
+        means = self.plda.at_expected_length(means, counts)
+        return self.plda.score(means, counts, self.plda.at_expected_length(tests, np.ones((1, 1))))
 
 
 def unit_length(vectors: Floats) -> Floats:
