@@ -76,5 +76,15 @@ def fit_calibration(
     return Calibration(weights)
 
 
+def with_floor(llrs: Floats, least_ratio: float) -> Floats:
+    """Log ratios, allowing that this share of same-speaker trials score just as those of strangers do.
+
+    A straight line fitted on few speakers misses such trials, and would be all but certain against them.
+    """
+    if not least_ratio:
+        return llrs
+    return np.asarray(np.logaddexp(llrs + np.log1p(-least_ratio), np.log(least_ratio)))
+
+
 def _weighted_sum(weights: Floats | Sequence[Floats], terms: Sequence[Floats]) -> Floats | int:
     return sum(weight * term for weight, term in zip(weights, terms, strict=True))

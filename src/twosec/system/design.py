@@ -47,6 +47,9 @@ class CalibrationSettings(Settings):
     )
     degrade: bool = option(False, "degrade its tests as the training copies are")
     fusion: str = option("equal", "weights of the parts", choices=("equal", "fitted"))
+    least_ratio: float = option(
+        0.0, "share of a speaker's tests that resemble no more than a stranger's", minimum=0, maximum=0.5
+    )
     retrain: bool = option(True, "afterwards, train again with the held-out speakers too")
 
     def check(self) -> None:

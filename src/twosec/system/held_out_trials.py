@@ -46,8 +46,8 @@ def choose_held_out(data: DataDir, shared: SharedSettings) -> DataDir:
     count = min(shared.calibration.speakers, int(GREATEST_SHARE * len(speakers)))
     if count < LEAST_SPEAKERS:
         raise UserError(
-            f"calibration holds out {LEAST_SPEAKERS} speakers or more, and at most {GREATEST_SHARE:.0%} of the "
-            f"{len(speakers)} in the background; give more speakers, or set --calibration.speakers=0"
+            f"calibration holds out {LEAST_SPEAKERS} speakers or more, and at most {GREATEST_SHARE:.0%} of "
+            f"the {len(speakers)} in the background; give more speakers, or set --calibration.speakers=0"
         )
     order = sorted(speakers, key=lambda speaker: rng_for(shared.seed, "held out", speaker).random())
     several = [speaker for speaker in order if len(_recordings(speakers[speaker])) > 1]

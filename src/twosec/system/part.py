@@ -37,6 +37,9 @@ class Cohort:
 
     @property
     def tests(self) -> list[Floats]:
+        """If it has none of its own, the models stand in."""
+        if not self.test_rows.size:
+            return list(self.models[:, None])
         return np.split(self.test_rows, self.test_ends.astype(np.intp))[:-1]
 
 
@@ -109,13 +112,14 @@ def _enroll_impostors(
     sessions: Iterable[Session], backend: Backend, norm: NormalisationSettings, chosen: list[str], seed: int
 ) -> list[_Impostor]:
     impostors, wanted = [], set(chosen)
+    needs_tests = norm.needs_tests and not (backend.symmetric and norm.kind == "s")
     for speaker, group in by_speaker(sessions):
         if speaker in wanted:
             own = list(itertools.islice(group, COHORT_SESSIONS * (1 + norm.copies)))
             drawn = own[rng_for(seed, "cohort test", speaker).integers(len(own))]
             with suppress(UnusableAudio):  # too little speech for a model: the cohort does without
                 model = backend.enroll(_as_enrolled(own)) if norm.needs_models else None
-                test = np.array(*backend.prepare([drawn.matrix])) if norm.needs_tests else None
+                test = np.array(*backend.prepare([drawn.matrix])) if needs_tests else None
                 impostors.append(_Impostor(drawn.label.person, model, test))
     return impostors
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from twosec.arrays import Floats
 from twosec.errors import UserError
-from twosec.evaluation.calibration import Calibration
+from twosec.evaluation.calibration import Calibration, with_floor
 from twosec.io.model_file import load_arrays, save_arrays
 from twosec.models.backends.base import find_backend
 from twosec.models.background import batches
@@ -96,7 +96,8 @@ class System:
         scores = self.part_scores(models, tests)
         if not self.calibration:
             return np.asarray(np.mean(scores, axis=0))
-        return self.calibration.apply(*self.evidence(scores, np.array([test.seconds for test in tests])))
+        ratios = self.calibration.apply(*self.evidence(scores, np.array([test.seconds for test in tests])))
+        return with_floor(ratios, self.settings.shared.calibration.least_ratio)
 
     def part_scores(self, models: Floats, tests: Sequence[Features]) -> list[Floats]:
         """Each part's normalised scores [models, tests]."""

@@ -8,7 +8,7 @@ import typing
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from twosec.arrays import Floats
 from twosec.models import backends
@@ -21,6 +21,9 @@ from twosec.settings import Settings
 class Backend(ABC):
     settings: Settings
     """A subclass narrows this type, and those fields become the conf's `--model.` options."""
+
+    symmetric: ClassVar[bool] = False
+    """Whether a model, as one row, is also a prepared test. Then S-norm keeps one cohort instead of two."""
 
     @classmethod
     @abstractmethod

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -28,6 +28,8 @@ class Supervector(Backend):
     settings: SupervectorSettings
     aligner: Aligner
     channels: Subspace
+
+    symmetric: ClassVar[bool] = True
 
     @classmethod
     def train(cls, settings: SupervectorSettings, background: Background) -> Self:

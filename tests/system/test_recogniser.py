@@ -1,0 +1,156 @@
+"""Whole systems, small, on synthetic voices."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from twosec.corpora.synthetic_chapters import write_chapters
+from twosec.errors import UnusableAudio, UserError
+from twosec.evaluation.detection import eer
+from twosec.io.archive import ArchiveWriter, write_index
+from twosec.io.conf import Assignment, load_settings, read_conf
+from twosec.io.folders import shipped
+from twosec.io.model_file import load_arrays, save_arrays
+from twosec.io.utterance_audio import load_utterances
+from twosec.jobs.pool import Jobs
+from twosec.pipeline.protocol import read_protocol
+from twosec.system.conditioning import condition, load_speech
+from twosec.system.design import SharedSettings, SystemSettings
+from twosec.system.front_ends.base import Speech
+from twosec.system.held_out_trials import choose_held_out
+from twosec.system.recogniser import FILE_KIND, FILE_VERSION, System
+from twosec.system.training import train_system
+
+RAW = {"calibration.speakers": "0", "augment.copies": "0", "norm.cohort": "6"}
+SMALL_UBM = RAW | {"model.ubm.num-gauss": "8"}
+SMALL = {
+    "gmm": RAW | {"model.num-gauss": "4"},
+    "vq": RAW | {"model.codebook-size": "8"},
+    "gmm-ubm-balanced": SMALL_UBM,
+    "gmm-svm-nap": SMALL_UBM | {"model.channel-rank": "3"},
+    "jfa": SMALL_UBM | {"model.channel-rank": "3", "model.voice-rank": "4"},
+    "ivector-plda": SMALL_UBM | {"model.ivector-dim": "8"},
+    "best": {"model.num-gauss": "16", "augment.speaker-speeds": "", "calibration.test-seconds": "1,2"},
+}
+
+
+@pytest.fixture(scope="module")
+def sets(tmp_path_factory):
+    corpus = tmp_path_factory.mktemp("voices")
+    write_chapters(corpus, 12, 4, seed=0)
+    return read_protocol(corpus / "protocol", corpus)
+
+
+@pytest.fixture(scope="module", params=SMALL)
+def system(request, sets):
+    return train_system(settings_of(request.param), sets["background"], Jobs())[0]
+
+
+def settings_of(name, changes=None):
+    settings = load_settings(SystemSettings, shipped("conf", "systems", f"{name}.conf"))
+    return settings.with_text(SMALL[name] | (changes or {}))
+
+
+def sounds(data):
+    return [audio for _, audio in load_utterances(data.utterances, {})]
+
+
+def enrol(system, sets):
+    return np.stack([system.enroll([sound]) for sound in sounds(sets["enroll"])])
+
+
+def test_a_system_tells_speakers_apart_and_a_score_depends_on_its_own_pair_alone(system, sets, tmp_path):
+    models, tests = enrol(system, sets), sounds(sets["test_same"])
+    scores = system.score(models, tests)
+    assert eer(scores, np.repeat(np.eye(4, dtype=bool), 2, axis=1)) < 0.25
+
+    samples, rate = tests[3]
+    for gain in (1, 2, 0.013):
+        assert system.score(models[2:3], [(gain * samples, rate)])[0, 0] == pytest.approx(
+            scores[2, 3], abs=2e-3
+        )
+
+    system.save(tmp_path / "system.npz")
+    loaded = System.load(tmp_path / "system.npz")
+    rounding = 0.03 * scores.std() if system.settings.shared.precision == "int8" else 1e-6
+    assert loaded.score(enrol(loaded, sets), tests) == pytest.approx(scores, abs=rounding)
+
+
+def test_odd_audio_gives_a_finite_score_or_a_reason(system, sets):
+    samples, rate = sounds(sets["enroll"])[0]
+    model = system.enroll([(samples, rate)])[None]
+    gap = np.concatenate([samples[:rate], np.zeros(rate, np.float32), samples[rate : 2 * rate]])
+    assert np.isfinite(
+        system.score(model, [(gap, rate), (samples[rate : rate + 2000], rate), (samples, 44100)])
+    ).all()
+    for sound, reason in [
+        ((np.zeros(rate), rate), "digital silence"),
+        ((np.full(rate, np.nan), rate), "NaN"),
+        ((samples[:160], rate), "too short"),
+        ((samples, 8000), "--sample-frequency=8000"),
+    ]:
+        with pytest.raises(UnusableAudio, match=reason):
+            system.score(model, [sound])
+    with pytest.raises(UserError, match="another system"):
+        system.score(model[:, 1:], [(samples, rate)])
+
+
+def test_calibration_speakers_are_kept_from_the_models(sets):
+    data, settings = sets["background"], settings_of("jfa", {"calibration.speakers": "3"})
+    held_out = choose_held_out(data, settings.shared).by_speaker()
+    rest = data.having(one for one in data.utterances if one.speaker not in held_out)
+    calibrated, without = (
+        train_system(*pair, Jobs())[0] for pair in [(settings, data), (settings_of("jfa"), rest)]
+    )
+    assert len(held_out) == 3 and calibrated.calibration.weights[1, 0] > 0
+    assert enrol(calibrated, sets) == pytest.approx(enrol(without, sets), abs=1e-4)
+
+
+def test_speakers_with_one_recording_can_calibrate_and_too_few_cannot(sets):
+    data = sets["background"]
+    settings = settings_of("vq", {"calibration.speakers": "40"})
+    assert train_system(settings, data.having(data.utterances[::2]), Jobs())[0].is_calibrated
+    with pytest.raises(UserError, match=r"--calibration\.speakers=0"):
+        train_system(settings, data.having(data.utterances[:8]), Jobs())
+
+
+def test_long_pauses_are_shortened_and_spans_honoured(sets):
+    utterance = sets["test_same"].utterances[0]
+    samples, rate = sounds(sets["test_same"])[0]
+    padded = condition((np.pad(samples, 10 * rate), rate), SharedSettings(max_pause=0.6))
+    assert 1.5 < padded.seconds < len(samples) / rate + 0.7
+    [(_, speech)] = load_speech([replace(utterance, spans=((0.2, 0.5), (1.0, 1.4)))], SharedSettings(), {})
+    assert speech.seconds == pytest.approx(0.7)
+
+
+def test_vectors_made_elsewhere_are_looked_up_by_id(sets, tmp_path):
+    rng, utterances = np.random.default_rng(0), [one for data in sets.values() for one in data.utterances]
+    centres = {one.speaker: rng.normal(size=(1, 20)) for one in utterances}
+    with ArchiveWriter(tmp_path / "vectors.npy") as writer:
+        for one in utterances:
+            writer.add(one.id, centres[one.speaker] + rng.normal(0, 0.2, (1, 20)))
+    write_index(tmp_path, {tmp_path / "vectors.npy": writer.rows})
+    table = Assignment("features.table", str(tmp_path / "feats.scp"))
+    settings = SystemSettings.from_assignments(
+        [*read_conf(shipped("conf/systems/embedding-vectors.conf")), table]
+    )
+    system, skipped = train_system(settings, sets["background"], Jobs())
+
+    enrolled, tests = (
+        [Speech(*audio, one.id) for one, audio in load_utterances(sets[name].utterances, {})]
+        for name in ("enroll", "test_same")
+    )
+    scores = system.score(np.stack([system.enroll([one]) for one in enrolled]), tests)
+    assert not skipped and scores.argmax(axis=0).tolist() == [0, 0, 1, 1, 2, 2, 3, 3]
+    with pytest.raises(UnusableAudio, match="no vector"):
+        system.enroll([tests[0]._replace(id="nobody")])
+
+
+def test_a_file_with_an_array_missing_is_called_damaged(system, tmp_path):
+    system.save(path := tmp_path / "system.npz")
+    arrays = load_arrays(path, FILE_KIND, FILE_VERSION)
+    del arrays["part0.cohort.models"]
+    save_arrays(path, FILE_KIND, FILE_VERSION, arrays)
+    with pytest.raises(UserError, match="damaged"):
+        System.load(path)
