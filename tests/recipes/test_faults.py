@@ -50,7 +50,7 @@ def test_a_second_run_in_the_same_folder_waits(timit, tmp_path):
 def test_timit_on_slurm(slurm, timit, tmp_path):
     command, expected = timit
     run(*command, tmp_path, "--cmd", "utils/slurm.py --mem 500M")
-    assert "twosec.jobs.task" in (tmp_path / "exp/gmm_mfcc_voicebox/headline/log/train.2.log").read_text()
+    assert "twosec.cli.job" in (tmp_path / "exp/gmm_mfcc_voicebox/headline/log/train.2.log").read_text()
     assert outcome(tmp_path) == expected
 
 

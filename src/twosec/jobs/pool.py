@@ -100,7 +100,7 @@ class Jobs:
             variable += "_"
         # Finished jobs within the range find their result and end at once.
         numbers = f"{variable}={tasks[0].home.name}:{tasks[-1].home.name}"
-        worker = [sys.executable, "-m", "twosec.jobs.task", str(round_folder / variable)]
+        worker = [sys.executable, "-P", "-m", "twosec.cli.job", str(round_folder / variable)]
         self._logs.mkdir(parents=True, exist_ok=True)
         try:
             launcher = subprocess.Popen([*self._launcher, numbers, str(self._log(name, variable)), *worker])

@@ -1,4 +1,4 @@
-"""One job's share of a tool's work. As a program, `python -m twosec.jobs.task FOLDER` runs one."""
+"""One job's share of a tool's work."""
 
 import os
 import sys
@@ -62,10 +62,8 @@ class Task:
         return (result,) if all(file.exists() for file in files) else None
 
 
-if __name__ == "__main__":
-    from twosec.jobs import task  # under its own name, so that JobFolder is the class that messages name
-
-    home = Path(sys.argv[1])
+def run_saved_task(home: Path) -> int:
+    """Run the task that `Jobs` left in this folder for a launcher, unless it is finished."""
     function, shared = read_message(home.parent / "shared")
-    job = task.Task(function, read_message(home / "part"), shared, home)
-    sys.exit(0 if job.saved() else job.run())
+    task = Task(function, read_message(home / "part"), shared, home)
+    return 0 if task.saved() else task.run()
