@@ -48,6 +48,31 @@ class Tree:
         _, firsts, numbers = np.unique(roots[:count], return_index=True, return_inverse=True)
         return np.asarray(np.argsort(np.argsort(firsts))[numbers])
 
+    def order(self) -> Ints:
+        """The recordings, so that every group stands together."""
+        groups = [[place] for place in range(len(self.scores) + 1)]
+        for a, b in self.joined:
+            groups.append(groups[a] + groups[b])
+        return np.array(groups[-1])
+
+    def clearest_cut(self, scores: Floats) -> float:
+        """For scores with no scale: the threshold whose clusters have the best silhouette."""
+        from sklearn.metrics import silhouette_score
+
+        pairs = (scores + scores.T) / 2
+        distances = (pairs[~np.eye(len(pairs), dtype=bool)].max(initial=0) - pairs) * (1 - np.eye(len(pairs)))
+        steps = np.unique(self.scores[np.isfinite(self.scores)])
+        cuts = list((steps[1:] + steps[:-1]) / 2)
+        if len(steps) and np.isinf(self.scores[-1]):  # pairs marked apart leave several clusters even then
+            cuts.append(steps[0] - 1)
+        return float(
+            max(
+                cuts,
+                key=lambda cut: silhouette_score(distances, self.clusters(cut), metric="precomputed"),
+                default=np.inf,
+            )
+        )
+
 
 def link(llrs: Floats, threshold: float = 0.0, apart: Bools | None = None) -> Ints:
     """Each recording's cluster, from log-likelihood ratios [n, n] whose diagonal is ignored."""

@@ -1,0 +1,26 @@
+#!/usr/bin/env python3
+"""Make one data directory of a case, with a recording for each voice in each file, and note the checksums.
+
+Example: local/prepare_data.py --reference reference --questioned unknown.wav calls data/case
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+from twosec.cli.tool import tool
+from twosec.io.output import OutputDir
+from twosec.pipeline.case_data import CaseSettings, prepare_case
+
+
+@tool
+def main(
+    calls: Path,
+    out_dir: OutputDir,
+    settings: CaseSettings,
+    *,
+    reference: Annotated[Path | None, "a folder with a subfolder for each speaker"] = None,
+    questioned: Annotated[Path | None, "the questioned call"] = None,
+    questioned_segmentation: Annotated[Path | None, "a segmentation beside it"] = None,
+) -> str:
+    files = [path for path in (questioned, questioned_segmentation) if path and questioned]
+    return prepare_case(calls, reference, files, settings, out_dir)

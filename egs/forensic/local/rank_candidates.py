@@ -1,0 +1,32 @@
+#!/usr/bin/env python3
+"""Weigh the questioned call against each of the truth's speakers, or else against each cluster.
+
+Example: local/rank_candidates.py --truth data/truth exp/calibration exp/comparison exp/questioned.csv
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+from twosec.cli.tool import tool
+from twosec.io.output import OutputFile
+from twosec.io.results import write_csv
+from twosec.pipeline.case_comparison import Comparison, rank_candidates, read_scales, value_column
+from twosec.pipeline.case_data import prepared_truth
+
+
+@tool
+def main(
+    calibration: Path,
+    comparison: Path,
+    questioned_csv: OutputFile,
+    *,
+    truth: Annotated[Path | None, "the folder that local/prepare_truth.py wrote"] = None,
+) -> str:
+    scales = read_scales(calibration)
+    ranked = rank_candidates(Comparison.load(comparison), scales, prepared_truth(truth))
+    write_csv(questioned_csv.path, ("candidate", value_column(scales)), ranked)
+    if not ranked:
+        return "there is no questioned call"
+    name, value = ranked[0]
+    best = f"{'speaker' if truth else 'cluster'} {name} ({value_column(scales)} {value:.2f})"
+    return f"{best} is first of {len(ranked)} candidates in {questioned_csv.final}"

@@ -1,0 +1,31 @@
+#!/usr/bin/env python3
+"""Run the thesis's methods on the calls: NNge and SVM on pairs, and a small mixture for each speaker.
+
+Example: local/run_thesis.py data/speech exp/feats/mfcc_voicebox data/truth exp/results/thesis
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+from twosec.cli.tool import tool
+from twosec.evaluation.thesis_case import ThesisSettings
+from twosec.io.archive import Archive
+from twosec.io.output import OutputDir
+from twosec.jobs.pool import Jobs
+from twosec.pipeline.case_data import Case, prepared_truth
+from twosec.pipeline.case_thesis import run_thesis_methods
+
+
+@tool
+def main(
+    case_dir: Path,
+    feats: Path,
+    truth: Path,
+    out_dir: OutputDir,
+    settings: ThesisSettings,
+    jobs: Jobs,
+    *,
+    source: Annotated[str, "what results call the case"] = "",
+) -> str:
+    case, speakers = Case.read(case_dir), prepared_truth(truth)
+    return run_thesis_methods(case, Archive(feats), speakers, settings, source, out_dir.path, jobs)

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+local/calibrate.py "$data/speech" "$exp/feats/vectors" "$exp/calibration"
