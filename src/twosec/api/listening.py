@@ -69,7 +69,7 @@ def listen(clip: Clip) -> list[Heard]:
             if file.rate < TELEPHONE_RATE:
                 raise UnusableAudio(f"it is sampled at {file.rate} Hz, and {TELEPHONE_RATE} Hz is the least")
             end = file.seconds if clip.end is None else min(clip.end, file.seconds)
-            recording, stretches = replace(recording, end=end), split_span(clip.start, end, STRETCH_SECONDS)
+            recording, stretches = replace(recording, end=end), _split_span(clip.start, end, STRETCH_SECONDS)
             if clip.channel or file.channels == 1 or _channels_are_equal(file, stretches):
                 return [_listen_to_channel(file, recording, stretches)]
             sides = (replace(recording, channel=side) for side in range(1, file.channels + 1))
@@ -88,7 +88,7 @@ def listen_to_one(clip: Clip) -> Heard:
     return (speaking or sides)[0]
 
 
-def split_span(start: float, end: float, seconds: float) -> list[tuple[float, float]]:
+def _split_span(start: float, end: float, seconds: float) -> list[tuple[float, float]]:
     """Even stretches of about this length."""
     edges = np.linspace(start, end, max(round((end - start) / seconds), 1) + 1)
     return list(itertools.pairwise(edges.tolist()))

@@ -17,7 +17,8 @@ from twosec.arrays import Floats, blocks
 from twosec.features.channels import HEADROOM
 from twosec.features.quality import Quality
 
-SPEAKERS_PER_BLOCK = 125
+# Each block has the tests prepared anew, so blocks are large.
+BLOCK_VALUES = 2**24
 _VECTOR = np.dtype("<f4")
 
 
@@ -59,8 +60,8 @@ def read_speech(connection: Connection, name: str) -> dict[str, Heard]:
 
 def read_vectors(connection: Connection, band: Band, names: Sequence[str], size: int) -> Iterator[Floats]:
     """[names, size], a block of rows at a time. The next block overwrites it."""
-    vectors = np.empty((min(len(names), SPEAKERS_PER_BLOCK), size), np.float32)
-    for block in blocks(len(names), SPEAKERS_PER_BLOCK):
+    vectors = np.empty((min(len(names), -(-BLOCK_VALUES // size)), size), np.float32)
+    for block in blocks(len(names), len(vectors)):
         for row, name in enumerate(names[block]):
             query = "SELECT vector FROM voiceprints WHERE speaker = ? AND band = ?"
             (blob,) = connection.execute(query, [name, band]).fetchone()

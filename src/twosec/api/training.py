@@ -1,22 +1,23 @@
 """A model of the user's own, from speakers like those whom it will meet."""
 
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from twosec.api.clips import AnyPath, Clip, as_clip, clips_by_speaker
-from twosec.api.listening import listen_to_one, split_span
+from twosec.api.listening import listen_to_one
 from twosec.api.model import BANDS, POPULATION_FILE, TELEPHONE, WIDEBAND, Model, file_of, require_usable
 from twosec.api.results import Band
-from twosec.errors import UnusableAudio, UserError
+from twosec.errors import UserError
 from twosec.io.conf import load_settings
 from twosec.io.datadir import DataDir
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.folders import shipped
+from twosec.io.long_audio import load_excerpts
 from twosec.io.tables import speaker_id, utterance_id
 from twosec.io.utterance import Utterance, file_source
-from twosec.io.utterance_audio import check_recordings, load_utterances
+from twosec.io.utterance_audio import check_recordings
 from twosec.jobs.local import cores
 from twosec.jobs.pool import Jobs
 from twosec.progress import progress
@@ -25,8 +26,6 @@ from twosec.system.expert_training import train_experts
 from twosec.system.held_out_trials import GREATEST_SHARE, LEAST_SPEAKERS
 
 LEAST_TRAINING_SPEAKERS = round(LEAST_SPEAKERS / GREATEST_SHARE)
-SEGMENT_SECONDS = 30
-SEGMENTS_PER_FILE = 20
 # A few dull recordings among wideband ones are part of what the system will meet.
 NEARLY_ALL = 0.95
 
@@ -57,20 +56,20 @@ def train(
     if jobs is not None and jobs < 1:
         raise UserError(f"training takes one job or more, not {jobs}")
     settings = {band: _settings(band, (confs or {}).get(band)) for band in BANDS}
-    pool = Jobs(jobs or cores())
     if Path(clip.name, "wav.scp").is_file():
         if clip != Clip(clip.audio):
             raise UserError("a data directory gives its own channels and spans, in its segments file")
-        data = read_data_dir(Path(clip.name), None if audio_root is None else Path(audio_root))
+        root = None if audio_root is None else Path(audio_root)
+        data, wide_ids = _survey_data(read_data_dir(Path(clip.name), root), left_out)
     else:
-        data = DataDir(list(_folder_utterances(clip, left_out)))
-    by_band = _by_band(data, pool, left_out)
+        data, wide_ids = _survey_folder(clip, left_out)
+    by_band = _by_band(data, wide_ids, left_out)
     speakers = {band: len(own.by_speaker()) for band, own in by_band.items()}
     population = population or f"the {speakers[TELEPHONE]} speakers of {Path(clip.name).resolve().name}"
     target.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target, prefix=".partial") as draft:
         for band, own in by_band.items():
-            system, skipped = train_experts(settings[band], own, pool)
+            system, skipped = train_experts(settings[band], own, Jobs(jobs or cores()))
             system.save(Path(draft, file_of(band)))
             left_out |= {f"{key} ({band})": reason for key, reason in skipped.items()}
         Path(draft, POPULATION_FILE).write_text(f"{population}\n", "utf-8", "replace")
@@ -103,60 +102,43 @@ def _publish(draft: Path, target: Path) -> None:
             (draft / name).replace(target / name)
 
 
-def _folder_utterances(folder: Clip, left_out: dict[str, str]) -> Iterator[Utterance]:
-    for speaker, clips in progress(clips_by_speaker(folder).items(), "files"):
+def _survey_folder(folder: Clip, left_out: dict[str, str]) -> tuple[DataDir, set[str]]:
+    """The usable files, and the ids of those that are wideband."""
+    utterances, wide = [], set()
+    for speaker, clips in progress(clips_by_speaker(folder).items(), "survey"):
         for clip in clips:
-            try:
-                yield from _segments(
-                    speaker, str(Path(clip.name).relative_to(Path(folder.name, speaker))), clip
-                )
-            except UnusableAudio as error:
-                left_out[clip.name] = str(error)
+            path, heard = Path(clip.name), listen_to_one(clip)
+            if heard.recording.problem:
+                left_out[clip.name] = heard.recording.problem
+                continue
+            key = utterance_id(speaker, str(path.relative_to(Path(folder.name, speaker))))
+            side, end = heard.recording.channel and heard.recording.channel - 1, heard.recording.end
+            utterances.append(
+                Utterance(key, speaker_id(speaker), file_source(path), key, clip.start, end, side)
+            )
+            wide |= {key} if heard.is_wideband else set()
+    return DataDir(utterances), wide
 
 
-def _segments(speaker: str, name: str, clip: Clip) -> list[Utterance]:
-    """A long file is sampled evenly."""
-    with clip.open() as file:
-        channels, end = file.channels, min(clip.end or file.seconds, file.seconds)
-    channel = clip.channel
-    if channels > 1 or clip != Clip(clip.audio):
-        recording = listen_to_one(clip).recording
-        if recording.problem:
-            raise UnusableAudio(recording.problem)
-        channel = recording.channel
-    spans, key = split_span(clip.start, end, SEGMENT_SECONDS), utterance_id(speaker, name)
-    source, side = file_source(Path(clip.name)), None if channel is None else channel - 1
-    return [
-        Utterance(f"{key}-{number:04d}", speaker_id(speaker), source, key, start, end, side)
-        for number, (start, end) in enumerate(spans[:: -(-len(spans) // SEGMENTS_PER_FILE)])
-    ]
-
-
-def _by_band(data: DataDir, jobs: Jobs, left_out: dict[str, str]) -> dict[Band, DataDir]:
+def _survey_data(data: DataDir, left_out: dict[str, str]) -> tuple[DataDir, set[str]]:
     check_recordings(data.utterances)
-    is_wide: dict[str, bool] = {}
-    for widths, skipped in jobs.map(_survey, data.split(jobs.count), "survey"):
-        is_wide |= widths
-        left_out |= skipped
-    usable = data.having(one for one in data.utterances if one.id in is_wide)
-    if len(usable.by_speaker()) < LEAST_TRAINING_SPEAKERS:
+    wide = set()
+    for utterance, audio in load_excerpts(progress(data.utterances, "survey"), left_out):
+        heard = listen_to_one(Clip(audio))
+        if heard.recording.problem:
+            left_out[utterance.id] = heard.recording.problem
+        elif heard.is_wideband:
+            wide.add(utterance.id)
+    return data.having(one for one in data.utterances if one.id not in left_out), wide
+
+
+def _by_band(data: DataDir, wide_ids: set[str], left_out: Mapping[str, str]) -> dict[Band, DataDir]:
+    if len(data.by_speaker()) < LEAST_TRAINING_SPEAKERS:
         reasons = "".join(f"\n  {key}: {reason}" for key, reason in list(left_out.items())[:5])
         raise UserError(
             f"training needs the speech of {LEAST_TRAINING_SPEAKERS} speakers or more, and found "
-            f"{len(usable.by_speaker())}; a few people need no training, only enrolment{reasons}"
+            f"{len(data.by_speaker())}; a few people need no training, only enrolment{reasons}"
         )
-    wide = usable.having(one for one in usable.utterances if is_wide[one.id])
-    by_band = {WIDEBAND: usable if len(wide) >= NEARLY_ALL * len(usable) else wide, TELEPHONE: usable}
+    wide = data.having(one for one in data.utterances if one.id in wide_ids)
+    by_band = {WIDEBAND: data if len(wide) >= NEARLY_ALL * len(data) else wide, TELEPHONE: data}
     return {band: own for band, own in by_band.items() if len(own.by_speaker()) >= LEAST_TRAINING_SPEAKERS}
-
-
-def _survey(data: DataDir) -> tuple[dict[str, bool], dict[str, str]]:
-    """Whether each usable utterance is wideband, and what is wrong with the others."""
-    is_wide, skipped = {}, dict[str, str]()
-    for utterance, audio in load_utterances(progress(data.utterances, "survey"), skipped):
-        heard = listen_to_one(Clip(audio))
-        if heard.recording.problem:
-            skipped[utterance.id] = heard.recording.problem
-        else:
-            is_wide[utterance.id] = heard.is_wideband
-    return is_wide, skipped

@@ -89,7 +89,7 @@ class _Segmenter:
         below_peak = _sustained_peak(level) - level
         # Digital silence says nothing of the noise.
         live = self.log_bands[below_peak < 90]
-        noise = np.percentile(live, _NOISE_PERCENTILE, axis=0)
+        noise = _percentile(live, _NOISE_PERCENTILE)
         snr = _DB_PER_NEPER * np.maximum(self.log_bands - noise, 0).mean(axis=1)
         clear = (snr > self.settings.speech_snr_db) | (below_peak < _NEVER_NOISE_DB)
         return drop_short(clear & (below_peak < self.settings.speech_range_db), 3)
@@ -142,6 +142,13 @@ def _around(values: Floats, reach: int) -> Floats:
     """A view with a new last axis: the frames within `reach` of each. The end frames repeat."""
     padded = values[np.clip(np.arange(-reach, len(values) + reach), 0, len(values) - 1)]
     return sliding_window_view(padded, 2 * reach + 1, axis=0)
+
+
+def _percentile(values: Floats, percent: int) -> Floats:
+    """Of each column, as np.percentile gives it, without the 15 ms of imports in its first call."""
+    below, share = divmod((len(values) - 1) * percent / 100, 1)
+    low, high = np.sort(values, axis=0)[[int(below), min(int(below) + 1, len(values) - 1)]]
+    return np.asarray(low + share * (high - low))
 
 
 def _sustained_peak(level: Floats) -> float:

@@ -16,7 +16,6 @@ from twosec.seeds import rng_for
 from twosec.system.conditioning import cut, degraded, load_speech
 from twosec.system.design import SharedSettings
 from twosec.system.front_ends.base import Speech
-from twosec.system.training_features import babble_voices
 
 BANDS = CepstraSettings(
     sample_frequency=0,
@@ -54,6 +53,8 @@ def profile(speech: Speech) -> Floats:
 def train_gate(experts: Sequence[SharedSettings], data: DataDir) -> Gate:
     """On cuts of the background, each degraded as each expert's training speech is."""
     from sklearn.linear_model import LogisticRegression
+
+    from twosec.system.training_features import babble_voices  # with the jobs, which scoring can do without
 
     order = rng_for(experts[0].seed, "gate").permutation(len(data))[:TRAINING_UTTERANCES]
     loaded = load_speech((data.utterances[place] for place in np.sort(order)), experts[0], {})
