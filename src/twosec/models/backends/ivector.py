@@ -32,7 +32,10 @@ class Ivector(Backend):
 
     @classmethod
     def train(cls, settings: IvectorSettings, background: Background) -> Self:
-        ubm = train_ubm(background, settings.ubm)
+        return cls.train_with(train_ubm(background, settings.ubm), settings, background)
+
+    @classmethod
+    def train_with(cls, ubm: Gmm, settings: IvectorSettings, background: Background) -> Self:
         stats = background.convert(statistics, ubm=ubm)
         space = train_subspace(stats, ubm.weights, each_session, settings.ivector_dim, settings.num_iters)
         return cls(settings, ubm, space, VectorScorer.train(settings, stats.convert(_ivectors, space=space)))

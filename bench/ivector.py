@@ -1,0 +1,154 @@
+#!/usr/bin/env python3
+"""The i-vector system on two cores, beside a Kaldi recipe of the same size: 256 Gaussians and 100 factors.
+
+    bench/ivector.py --audio /path/to/LibriSpeech /path/to/kaldi-ivector.sh
+
+First the whole recipe, from audio to scores. Then the i-vector steps alone, from the features and the UBM
+that Kaldi made: statistics, five EM passes, extraction, PLDA and scores. Kaldi's time for those is that of
+its `extractor` and `scoring` phases, which add deltas as they read, as its recipes do.
+
+The script takes KALDI_BIN AUDIO_ROOT BACKGROUND_DIR PROTOCOL_DIR OUT_DIR, and prints each phase's seconds.
+It runs once, and without mean normalisation, which is both its faster and its more accurate setting.
+"""
+
+import itertools
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+import harness
+import numpy as np
+import recipe
+
+from twosec.evaluation.detection import eer
+from twosec.io.kaldi_ark import read_ark
+from twosec.io.trials import TrialTable, read_scores
+from twosec.jobs.pool import Jobs
+from twosec.models.backends.ivector import Ivector, IvectorSettings
+from twosec.models.background import Label, Session, by_speaker
+from twosec.models.gmm import Gmm
+from twosec.report.page import Table
+from twosec.system.stored_background import Shard, ShardWriter, StoredBackground
+
+TESTS = ("test_same", "test_cross")
+JOBS = 2
+AS_KALDI = IvectorSettings(scoring="plda", ivector_dim=100, num_iters=5)
+
+
+def main():
+    parser = recipe.parser(__doc__)
+    parser.add_argument("script", type=Path, help="Kaldi's recipe")
+    options = parser.parse_args()
+    if not options.audio:
+        parser.error("give --audio the corpus")
+    harness.use_cores(2)
+    corpus, protocol = options.audio.resolve(), options.protocol.resolve()
+    with tempfile.TemporaryDirectory() as folder:
+        work, programs = Path(folder), Path(harness.kaldi("ivector-extract")).parent
+        command = [
+            options.script.resolve(),
+            programs,
+            corpus,
+            protocol / "background",
+            protocol,
+            work / "kaldi",
+        ]
+        with_phases = ["bash", "-c", 'CMN=false "$@" >phases', "-", *command]
+        timing = harness.time_process(with_phases, cwd=work)
+        phases = {
+            name: float(seconds)
+            for name, seconds, _ in map(str.split, (work / "phases").read_text().splitlines())
+        }
+        compare_steps(work, harness.Timing(phases["extractor"] + phases["scoring"]), options.repeats)
+        compare_recipes(work, corpus, protocol, timing, options.repeats)
+
+
+def compare_recipes(work, corpus, protocol, kaldi_timing, repeats):
+    folders = (work / f"run{number}" for number in range(repeats))
+    timings = harness.race(
+        {"twosec": lambda: recipe.audio_to_scores(corpus, protocol, next(folders))}, repeats
+    )
+    ours = errors(read_scores(recipe.scores_in(work / "run0") / test) for test in TESTS)
+    theirs = {f"Kaldi, {kind}": kaldi_errors(work, kind) for kind in ("cosine", "plda")}
+    harness.report(
+        "Audio to scores", timings | {"Kaldi": kaldi_timing}, error_table({"twosec": ours, **theirs})
+    )
+    assert (ours <= np.min([*theirs.values()], axis=0)).all(), "twosec is less accurate"
+
+
+def compare_steps(work, kaldi_timing, repeats):
+    ubm, shards, scores = (
+        read_kaldi_gmm(work / "kaldi/dubm"),
+        [Shard(work / f"{job}.npy") for job in range(JOBS)],
+        {},
+    )
+    speakers = [list(own) for _, own in by_speaker(kaldi_features(work, "background"))]
+    for shard, part in zip(shards, Jobs(JOBS).split(speakers), strict=True):
+        with ShardWriter(shard.path) as writer:
+            for session in itertools.chain(*part):
+                writer.add_session(session)
+    enrolment, tests = kaldi_features(work, "enroll"), {test: kaldi_features(work, test) for test in TESTS}
+
+    def twosec():
+        backend = Ivector.train_with(ubm, AS_KALDI, StoredBackground(shards, jobs=Jobs(JOBS)))
+        models = {name: backend.enroll([frames for _, frames in own]) for name, own in by_speaker(enrolment)}
+        for test, own in tests.items():
+            grid = backend.score(np.stack([*models.values()]), backend.prepare([frames for _, frames in own]))
+            scores[test] = TrialTable.from_grid([*models], [label.id for label, _ in own], grid)
+
+    timings = harness.race({"twosec": lambda: harness.time_call(twosec)}, repeats)
+    table = error_table({"twosec, plda": errors(scores.values()), "Kaldi, plda": kaldi_errors(work, "plda")})
+    harness.report("I-vector training and extraction", timings | {"Kaldi": kaldi_timing}, table)
+
+
+def kaldi_features(work, name):
+    mfcc, voiced = (f"ark:cat {name}.1.{kind} {name}.2.{kind} |" for kind in ("mfcc", "vad"))
+    for program, *arguments in (
+        ("add-deltas", "--delta-order=1", mfcc, "ark:deltas"),
+        ("select-voiced-frames", "ark:deltas", voiced, "ark:selected"),
+    ):
+        harness.time_process([harness.kaldi(program), *arguments], cwd=work / "kaldi")
+    return [
+        Session(Label(key, speaker_of(key), speaker_of(key), key), frames)
+        for key, frames in read_ark(work / "kaldi/selected")
+    ]
+
+
+def read_kaldi_gmm(path):
+    text = subprocess.check_output(
+        [harness.kaldi("gmm-global-copy"), "--binary=false", path, "-"], stderr=subprocess.DEVNULL, text=True
+    )
+    weights, scaled_means, precisions = (
+        np.loadtxt(re.search(rf"<{tag}>\s*\[(.*?)\]", text, re.DOTALL)[1].splitlines())
+        for tag in ("WEIGHTS", "MEANS_INVVARS", "INV_VARS")
+    )
+    return Gmm(weights, scaled_means / precisions, 1 / precisions)
+
+
+def speaker_of(utterance):
+    return utterance.partition("-")[0]
+
+
+def kaldi_errors(work, kind):
+    return errors(read_scores(work / f"kaldi/{kind}_{test}") for test in TESTS)
+
+
+def errors(tables):
+    """[test sets, 2]: identification error and EER, in percent."""
+    rows = []
+    for table in tables:
+        scores = np.full((len(table.models), len(table.tests)), np.nan)
+        scores[table.model_of, table.test_of] = table.values
+        is_target = np.equal.outer(table.models, [*map(speaker_of, table.tests)])
+        rows.append((np.mean(scores.argmax(axis=0) != is_target.argmax(axis=0)), eer(scores, is_target)))
+    return 100 * np.array(rows)
+
+
+def error_table(systems):
+    rows = [(name, *(f"{error:.1f} / {rate:.2f}" for error, rate in own)) for name, own in systems.items()]
+    return Table(("error % / EER %", *TESTS), rows).as_text()
+
+
+if __name__ == "__main__":
+    main()
