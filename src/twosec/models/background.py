@@ -21,6 +21,7 @@ R = TypeVar("R")
 Converter = Callable[..., Iterable[Floats]]
 
 SESSIONS_PER_BLOCK = 64
+NO_SPEECH = "there is no background speech to train on"
 
 
 class Label(NamedTuple):
@@ -100,12 +101,19 @@ class Background:
     def speakers(self) -> dict[str, Tally]:
         tallies = {speaker: tally for part in self.map(_tally) for speaker, tally in part.items()}
         if not tallies:
-            raise UserError("there is no background speech to train on")
+            raise UserError(NO_SPEECH)
         return tallies
 
     @property
     def rows(self) -> int:
         return sum(tally.rows for tally in self.speakers.values())
+
+    @property
+    def columns(self) -> int:
+        """Of every matrix. One session is read here, to spare a cluster a round of jobs."""
+        for _, matrix in Selected(self.shards, self.selection):
+            return int(matrix.shape[1])
+        raise UserError(NO_SPEECH)
 
     def sample_rows(self, count: int) -> Floats:
         """About `count` rows, taken evenly from all the sessions."""

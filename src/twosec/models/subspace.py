@@ -121,7 +121,7 @@ def train_subspace(stats: Background, weights: Floats, view: View, rank: int, pa
 
 def principal_subspace(stats: Background, weights: Floats, view: View, rank: int) -> Subspace:
     """By power iteration, so that a pass holds one block. Offsets count by the root of their weight."""
-    size, dim = split(stats.sample_sessions(1, "shape")[0].matrix)[1].shape
+    size, dim = len(weights), stats.columns - 1
     loadings = np.zeros((size * dim, rank), np.float32)
     scales = np.sqrt(np.maximum(weights, 1e-8), dtype=np.float32)[:, None]
     directions: Floats = rng_for(stats.seed, "subspace").standard_normal(

@@ -29,7 +29,7 @@ class VectorScorer:
 
     @classmethod
     def train(cls, settings: VectorSettings, vectors: Background) -> Self:
-        dim = vectors.sample_sessions(1, "shape")[0].matrix.shape[1]
+        dim = vectors.columns
         scatter = vectors.total(gather_scatter, dim=dim)
         projection: Floats = np.eye(dim)
         if settings.lda_dim:
