@@ -39,3 +39,13 @@ def test_pairs_marked_apart_never_share_a_cluster():
 def test_bad_scores_are_refused(scores):
     with pytest.raises(UserError):
         Tree.grow(scores)
+
+
+def test_scores_with_no_scale_are_cut_where_the_clusters_are_clearest():
+    speakers = np.array([0, 1, 0, 2, 1, 2, 3, 3, 0])
+    scores = 0.01 * pair_scores(speakers, np.random.default_rng(0)) + 5
+    tree = Tree.grow(scores)
+    assert tree.clusters(tree.clearest_cut(scores)).tolist() == speakers.tolist()
+    assert np.count_nonzero(np.diff(speakers[tree.order()])) == 3
+    pair = Tree.grow(scores[:2, :2])
+    assert pair.clusters(pair.clearest_cut(scores[:2, :2])).tolist() == [0, 1]

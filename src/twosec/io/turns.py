@@ -18,6 +18,7 @@ SUFFIXES = (".textgrid", ".rttm", ".txt", ".lab")
 _NOT_SPEECH = re.compile(
     r"|sil|silent|silence|sp|spn|pau|pause|noise|music|overlap|non[ _-]?speech|h?#|[_-]+|\[.*\]|<.*>", re.I
 )
+_JUST_SPEECH = re.compile(r"speech|sounding|voiced?|vowel|(sound|label)? ?\d*", re.I)
 _SPEAKER_LABEL = re.compile(r"[A-Z]|(?i:(speaker|spk|talker|caller|voice|s)[ _-]?(\d+|[ _-][a-z]))")
 _SPEAKER_TIER = re.compile(r"(speaker|spk|talker|turn)s?", re.I)
 _SIDES = (
@@ -142,11 +143,12 @@ def _by_label(tier: str, intervals: list[Interval], settings: TurnSettings) -> l
     speech = [one for one in intervals if not _NOT_SPEECH.fullmatch(one[2])]
     labels = sorted({label for _, _, label in speech})
     look_like_speakers = (
-        _SPEAKER_TIER.fullmatch(tier)
-        or all(map(_SPEAKER_LABEL.fullmatch, labels))
-        or (len(labels) == 2 and not any(label.isdecimal() for label in labels))
-    )
-    if settings.labels == "speakers" or (settings.labels == "auto" and look_like_speakers):
+        all(map(_SPEAKER_LABEL.fullmatch, labels))
+        or all(label.istitle() and label.replace(" ", "").isalpha() for label in labels)
+        or len(labels) <= 2
+    ) and not any(map(_JUST_SPEECH.fullmatch, labels))
+    guessed = settings.labels == "auto" and (look_like_speakers or _SPEAKER_TIER.fullmatch(tier))
+    if guessed or settings.labels == "speakers":
         return [_voice(label, [one for one in speech if one[2] == label]) for label in labels]
     return [_voice("", speech)] if speech else []
 

@@ -65,6 +65,8 @@ class _Intake:
     checksums: dict[Path, str] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    single: list[str] = field(default_factory=list)
+    """The segmentations whose labels were taken for one voice."""
 
     def sides(self, path: Path, role: str, prefix: str = "") -> list[Side]:
         """None if the file can't be used, which only the questioned one must."""
@@ -84,6 +86,8 @@ class _Intake:
                 raise
             self.skipped[_key(role, prefix + path.stem)] = str(error)
             return []
+        if (marks := sides[0].segmentation) and len(sides) == 1 and marks.suffix.lower() != ".rttm":
+            self.single.append(marks.name)
         if twin:
             self.notes.append(f"{path.name} is the same file as {twin.name}; their comparison means nothing.")
         return sides
@@ -98,6 +102,20 @@ class _Intake:
         if side.segmentation:
             self.checksums[side.segmentation] = file_sha256(side.segmentation)
         return name
+
+    def remarks(self, files: list[Path]) -> list[str]:
+        read = {*AUDIO_SUFFIXES, *SUFFIXES, ".csv"}
+        lists = {
+            "These segmentations belong to no audio file": [one.name for one in self.segmentations.unused()],
+            "These files are not audio by their suffix": [
+                one.name for one in files if one.suffix.lower() not in read
+            ],
+        }
+        if self.segmentations.settings.labels == "auto":
+            lists["These were read as marking one voice; if they name several, give --labels speakers"] = (
+                self.single
+            )
+        return self.notes + [f"{text}: {', '.join(names)}." for text, names in lists.items() if names]
 
 
 def prepare_case(
@@ -124,20 +142,13 @@ def prepare_case(
         for side in intake.sides(path, REFERENCE, prefix):
             intake.add(path, side, REFERENCE, speaker, prefix)
 
-    intake.notes += [
-        f"{path.name} is the segmentation of no audio file." for path in intake.segmentations.unused()
-    ]
-    if others := [
-        path.name for path in files if path.suffix.lower() not in {*AUDIO_SUFFIXES, *SUFFIXES, ".csv"}
-    ]:
-        intake.notes.append(f"Not read, as their suffixes are not those of audio: {', '.join(others)}.")
     case = Case(
         DataDir([*intake.utterances.values()], tables={"utt2name": intake.names, "utt2role": intake.roles})
     )
     case.data.write(out.path)
     rows = ((path.absolute(), path.stat().st_size, checksum) for path, checksum in intake.checksums.items())
     write_csv(out.path / INPUTS, ("file", "bytes", "sha256"), rows)
-    write_lines(out.path / NOTES, intake.notes)
+    write_lines(out.path / NOTES, intake.remarks(files))
     write_skipped(out.path, intake.skipped)
     counts = [len(case.having(role)) for role in (CALL, QUESTIONED, REFERENCE)]
     made = "{} calls, {} questioned and {} reference recordings".format(*counts)

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+from twosec.evaluation import reference_population
+from twosec.evaluation.detection import cllr, min_cllr
+from twosec.evaluation.ratio_bounds import STEP, supported_bounds
+from twosec.evaluation.reference_population import Population
+from twosec.models.vector_scoring import unit_length
+
+DIM = 60
+
+
+def draw(speakers, calls, seed, voice=1.0):
+    """Calls differ most along the first five axes."""
+    rng, numbers = np.random.default_rng(seed), np.repeat(np.arange(speakers), calls)
+    spread = np.where(np.arange(DIM) < 5, 5, 1.3)
+    vectors = voice * rng.normal(size=(speakers, DIM))[numbers] + spread * rng.normal(
+        size=(len(numbers), DIM)
+    )
+    return unit_length(vectors + 0.5), numbers
+
+
+def pairs(scores, speakers):
+    above = np.triu_indices(len(speakers), 1)
+    return scores[above], (speakers[:, None] == speakers)[above]
+
+
+def test_scores_are_wccn_then_s_norm():
+    (reference, speakers), (case, _) = draw(8, 3, 0), draw(3, 2, 1)
+    deviations = reference - reference.reshape(8, 3, DIM).mean(axis=1)[speakers]
+    scatter = deviations.T @ deviations + reference_population.HALF_WEIGHT_SCATTER * np.eye(DIM)
+    whitener = np.linalg.cholesky(np.linalg.inv(scatter))
+    cohort, calls = (unit_length((one - reference.mean(axis=0)) @ whitener) for one in (reference, case))
+    z = (calls @ calls.T - (calls @ cohort.T).mean(axis=1)) / (calls @ cohort.T).std(axis=1)
+    population = Population(reference, speakers)
+    np.testing.assert_allclose(population.score(case), (z + z.T) / 2, atol=1e-9)
+    assert population.score(case[[4, 1]])[0, 1] == pytest.approx(population.score(case)[1, 4])
+
+
+def test_validation_foretells_new_speakers_and_their_ratios_are_calibrated():
+    population, (case, speakers) = Population(*draw(30, 3, 0)), draw(60, 4, 1)
+    scale = population.scale()
+    llrs, is_target = pairs(scale.unbounded(population.score(case)), speakers)
+    assert cllr(llrs, is_target) < min_cllr(llrs, is_target) + 0.04
+    assert cllr(llrs, is_target) < min_cllr(*pairs(case @ case.T, speakers)) - 0.1
+    assert cllr(scale.validation.values, scale.validation.is_target) == pytest.approx(
+        cllr(llrs, is_target), abs=0.1
+    )
+    assert scale.is_useful and len(scale.validation.values) == 90 * 89 / 2
+    assert np.ptp(scale.bounded(llrs)) < np.ptp(llrs)
+
+
+def test_speakers_who_do_not_differ_give_no_ratios():
+    """Without leaving speakers out, the adaptation would make them look distinct."""
+    assert not Population(*draw(10, 4, 0, voice=0)).scale().is_useful
+
+
+def test_several_calls_of_a_candidate_say_more_than_one():
+    population = Population(*draw(10, 4, 2))
+    one, three = (population.scale(count).validation for count in (1, 3))
+    assert (len(three.values), three.is_target.sum()) == (400, 40)
+    assert cllr(three.values, three.is_target) < cllr(one.values, one.is_target) - 0.05
+
+
+@pytest.mark.parametrize(
+    ("calls", "most"), [([], 0), ([5] * 9, 0), ([5] * 9 + [1] * 9, 0), ([3] * 10 + [9], 2)]
+)
+def test_what_a_population_can_calibrate_for(calls, most):
+    assert Population(*draw(len(calls), np.array(calls, int), 0)).most_recordings == most
+
+
+@pytest.mark.parametrize(("targets", "nontargets"), [(10, 100), (200, 30), (1000, 50000)])
+def test_bounds_of_a_faultless_system_follow_the_counts(targets, nontargets):
+    is_target = np.arange(targets + nontargets) < targets
+    lower, upper = supported_bounds(np.where(is_target, 50.0, -50.0), is_target)
+    assert upper == pytest.approx(np.log((nontargets + 1) * targets / (targets + 1)), abs=STEP)
+    assert lower == pytest.approx(-np.log((targets + 1) * nontargets / (nontargets + 1)), abs=STEP)
+
+
+def test_boastful_or_useless_ratios_get_narrower_bounds():
+    rng, is_target = np.random.default_rng(0), np.arange(20000) < 10000
+    honest = rng.normal(np.where(is_target, 4.5, -4.5), 3)
+    assert supported_bounds(4 * honest, is_target)[1] < supported_bounds(honest, is_target)[1] - 1
+    assert supported_bounds(-honest, is_target) == (0, 0)

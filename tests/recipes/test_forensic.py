@@ -1,0 +1,119 @@
+import csv
+import hashlib
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import soundfile
+from programs import result_rows, run, write_noise
+from sklearn.metrics import adjusted_rand_score
+
+RECIPE = "egs/forensic/run.sh"
+
+
+def rows(path):
+    with path.open() as file:
+        return list(csv.reader(file))
+
+
+def figure(work, system, test_set, metric):
+    (row,) = result_rows(work, system=system, test_set=test_set, metric=metric)
+    return float(row["value"])
+
+
+@pytest.fixture(scope="module")
+def work(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("case $1 é")
+    (folder / "few.conf").write_text("--pairs=2\n")
+    run(RECIPE, "--work", folder, "--nj", 1, "--thesis-config", folder / "few.conf")
+    return folder
+
+
+def test_the_synthetic_case_is_solved_and_the_figures_are_those_of_the_files(work):
+    truth = dict(rows(work / "data/synthetic/truth.csv")[1:])
+    header, *pairs = rows(work / "exp/pairs.csv")
+    assert header == ["a", "b", "log10_lr"] and len({frozenset(pair[:2]) for pair in pairs}) == 18 * 17 / 2
+    ratios = 10 ** np.array([float(pair[2]) for pair in pairs])
+    same = np.array([truth[a] == truth[b] for a, b, _ in pairs])
+    cost = (np.log2(1 + 1 / ratios[same]).mean() + np.log2(1 + ratios[~same]).mean()) / 2
+    assert figure(work, "twosec", "pairs", "cllr") == pytest.approx(cost, abs=1e-4) and cost < 0.6
+    assert 1 / 37 < ratios.min() < ratios.max() < 595  # the reference has 36 and 594 pairs of the two kinds
+
+    header, *clusters = rows(work / "exp/clusters.csv")
+    index = adjusted_rand_score(*zip(*((truth[call], cluster) for call, cluster in clusters), strict=True))
+    assert figure(work, "twosec", "clusters", "adjusted_rand_index") == pytest.approx(index, abs=1e-4)
+    assert header == ["recording", "cluster"] and index > 0.4
+
+    header, *candidates = rows(work / "exp/questioned.csv")
+    assert header == ["candidate", "log10_lr"] and len(candidates) == 6
+    assert candidates[0][0] == (work / "data/synthetic/answer.txt").read_text().strip()
+    assert figure(work, "twosec", "calls", "accuracy") > figure(work, "thesis_gmm", "calls", "accuracy")
+    assert {row["source"] for row in result_rows(work)} == {"synthetic"}
+
+
+def test_the_report_holds_what_an_examiner_needs(work):
+    page = (work / "exp/report.html").read_text()
+    for name in ("calls/call01.wav", "questioned.wav", "reference/other1/call1.wav", "truth.csv"):
+        assert hashlib.sha256((work / "data/synthetic" / name).read_bytes()).hexdigest() in page
+    assert page.count("data:image/svg+xml") == 4
+    assert all(words in page for words in ("Net speech", "thesis_nnge", "identifies nobody", np.__version__))
+
+
+def test_a_ratio_depends_on_neither_the_truth_nor_the_other_calls_nor_the_files_form(work, tmp_path):
+    case, calls = work / "data/synthetic", tmp_path / "calls"
+    calls.mkdir()
+    one, two, three = (soundfile.read(case / f"calls/call0{n}.wav")[0] for n in (1, 2, 3))
+    length = max(len(one), len(two))
+    soundfile.write(calls / "tap.wav", np.column_stack([np.resize(x, length) for x in (one, two)]), 8000)
+    turns = [(1, len(one) / 8000, "x"), (2, len(two) / 8000, "y")]
+    (calls / "tap.rttm").write_text(
+        "".join("SPEAKER tap {} 0 {} <NA> <NA> {} <NA>\n".format(*t) for t in turns)
+    )
+    soundfile.write(calls / "<b>late.flac", np.concatenate([one[:16000], three]), 8000)
+    (calls / "<b>late.txt").write_text(f"2\t{2 + len(three) / 8000}\tspeech\n")
+    shutil.copy(case / "calls/call04.wav", calls)
+    write_noise(calls / "hiss.wav", seconds=3)
+    (calls / "empty.wav").touch()
+    options = ["--calls", calls, "--reference", case / "reference", "--questioned", case / "questioned.wav"]
+    printed = run(RECIPE, *options, "--work", tmp_path, "--nj", 3)
+
+    before = {(a, b): float(value) for a, b, value in rows(work / "exp/pairs.csv")[1:]}
+    names = {"tap-A": "call01", "tap-B": "call02", "<b>late": "call03", "call04": "call04"}
+    after = {
+        tuple(sorted([names[a], names[b]])): float(x) for a, b, x in rows(tmp_path / "exp/pairs.csv")[1:]
+    }
+    assert len(after) == 6 and after == pytest.approx({pair: before[pair] for pair in after}, abs=1e-3)
+    clusters = dict(rows(tmp_path / "exp/clusters.csv")[1:])
+    assert {row[0] for row in rows(tmp_path / "exp/questioned.csv")[1:]} == set(clusters.values())
+    assert "2 utterance(s) could not be used" in printed
+    assert "<b>" not in (tmp_path / "exp/report.html").read_text()
+
+
+def test_too_small_a_reference_gives_rankings_and_no_ratios(work, tmp_path):
+    case = work / "data/synthetic"
+    shutil.copytree(case / "reference/other1", tmp_path / "few/other1")
+    options = ["--corpus", case, "--reference", tmp_path / "few", "--experiments", ""]
+    assert "no likelihood ratios" in run(RECIPE, *options, "--work", tmp_path, "--nj", 1)
+    assert rows(tmp_path / "exp/pairs.csv")[0] == ["a", "b", "score"]
+    assert rows(tmp_path / "exp/questioned.csv")[0] == ["candidate", "score"]
+    assert not result_rows(tmp_path, metric="cllr") and figure(tmp_path, "twosec", "pairs", "eer") < 25
+
+
+def test_a_questioned_call_with_two_sides_needs_a_choice(work, tmp_path):
+    questioned = write_noise(tmp_path / "both.wav", channels=2)
+    arguments = ["--questioned", questioned, work / "data/synthetic/calls", tmp_path / "case"]
+    assert "one of: A, B" in run("egs/forensic/local/prepare_data.py", *arguments, fails=True)
+    run("egs/forensic/local/prepare_data.py", "--questioned-side", "b", *arguments)
+    assert "questioned-both-B questioned-both-B B" in (tmp_path / "case/reco2file_and_channel").read_text()
+
+
+def test_a_case_of_real_speech(shared, corpora, tmp_path):
+    parts = [corpora / "librispeech/dev-clean", corpora / "noisex92", tmp_path / "case"]
+    subprocess.run([sys.executable, shared / "degrade.py", "case", *parts], check=True)
+    run(RECIPE, "--corpus", tmp_path / "case", "--work", tmp_path, "--experiments", "")
+    assert figure(tmp_path, "twosec", "calls", "accuracy") >= 85
+    assert figure(tmp_path, "twosec", "pairs", "cllr") <= 0.45
+    assert figure(tmp_path, "twosec", "clusters", "adjusted_rand_index") >= 0.6
+    assert rows(tmp_path / "exp/questioned.csv")[1][0] == (tmp_path / "case/answer.txt").read_text().strip()
