@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
+Complexes = NDArray[Any]  # NumPy's stubs know only complex128 in its FFTs
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Labels = NDArray[Any]  # names or numbers

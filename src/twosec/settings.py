@@ -85,7 +85,7 @@ class Settings:
 
     def options(self, prefix: str = "") -> Iterator[Option]:
         """Every option with its present value, nested ones included."""
-        kinds = _field_types(type(self))
+        kinds = _field_types(type(self))  # type: ignore[arg-type]  # a class is hashable
         for field in dataclasses.fields(self):
             name, value = prefix + field.name.replace("_", "-"), getattr(self, field.name)
             if isinstance(value, Settings):

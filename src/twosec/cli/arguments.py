@@ -17,7 +17,7 @@ def split_arguments(
     arguments: Sequence[str], options: Mapping[str, Option]
 ) -> tuple[list[Assignment], list[str]]:
     """The options that were set, in order, and the plain words. A true-or-false option may stand alone."""
-    assignments, plain, rest = [], [], list(reversed(arguments))
+    assignments, plain, rest = [], list[str](), list(reversed(arguments))
     while rest:
         word = rest.pop()
         if word == "--":

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from twosec.arrays import Floats
+from twosec.arrays import Complexes, Floats
 from twosec.corpora.phone_sounds import SOUNDS, Script
 from twosec.corpora.voices import FORMANTS, Voice
 from twosec.features.framing import cut_frames
@@ -33,17 +33,14 @@ def speak(
     for frequency in formants:
         tract /= _antiresonance(frequency, voice.damping * (50 + frequency / 30), delay, rate)
     hiss_peak = np.minimum(noise_peak, 0.45 * rate)
-    hiss = (
-        noise[:, None]
-        * (1 - delay**2)
-        / _antiresonance(hiss_peak, hiss_peak / 3, delay, rate)
-        * (1000 / hiss_peak)[:, None]
-    )
+    hiss = noise[:, None] * (1 - delay**2) / _antiresonance(hiss_peak, hiss_peak / 3, delay, rate)
+    hiss *= (1000 / hiss_peak)[:, None]
     spectra = _spectra(glottal, hop) * tract + _spectra(rng.standard_normal(count, np.float32), hop) * hiss
 
     samples = _overlap_add(spectra, hop)[hop : hop + count]
     samples *= rng.uniform(0.2, 0.5) / max(np.abs(samples).max(), 1e-9)
-    return samples + samples.std() * 10 ** (ROOM_NOISE_DB / 20) * rng.standard_normal(count, np.float32)
+    samples += samples.std() * 10 ** (ROOM_NOISE_DB / 20) * rng.standard_normal(count, np.float32)
+    return samples
 
 
 def _tracks(voice: Voice, script: Script, times: Floats, rng: np.random.Generator) -> list[Floats]:
@@ -87,7 +84,7 @@ def _glottal_source(voice: Voice, pitch: Floats, rate: int) -> Floats:
     )
 
 
-def _upper_formants(voice: Voice, delay: Floats, rate: int) -> Floats:
+def _upper_formants(voice: Voice, delay: Complexes, rate: int) -> Complexes:
     """The response of the formants from the fourth up, which lie where a plain tube's do and stand still."""
     frequencies = ((500 + 1000 * np.arange(FORMANTS)) * voice.formant_scales)[3:]
     frequencies = frequencies[frequencies < rate / 2]
@@ -96,7 +93,7 @@ def _upper_formants(voice: Voice, delay: Floats, rate: int) -> Floats:
     )
 
 
-def _antiresonance(frequency: Floats, bandwidth: Floats, delay: Floats, rate: int) -> Floats:
+def _antiresonance(frequency: Floats, bandwidth: Floats, delay: Complexes, rate: int) -> Complexes:
     """[resonators, bins]: the inverse response of two-pole resonators with gain 1 at 0 Hz."""
     radius = np.exp(-np.pi * bandwidth / rate)
     taps = np.column_stack(
@@ -106,7 +103,7 @@ def _antiresonance(frequency: Floats, bandwidth: Floats, delay: Floats, rate: in
     return np.asarray(taps.astype(np.complex64) @ np.array([delay**0, delay, delay**2]))
 
 
-def _spectra(samples: Floats, hop: int) -> Floats:
+def _spectra(samples: Floats, hop: int) -> Complexes:
     from scipy.fft import rfft
 
     frames = cut_frames(samples, hop * np.arange(-1, len(samples) // hop + 1), 2 * hop)
@@ -114,7 +111,7 @@ def _spectra(samples: Floats, hop: int) -> Floats:
     return np.asarray(rfft(frames * hann, HOPS_PER_FFT * hop))
 
 
-def _overlap_add(spectra: Floats, hop: int) -> Floats:
+def _overlap_add(spectra: Complexes, hop: int) -> Floats:
     from scipy.fft import irfft
 
     pieces = irfft(spectra, HOPS_PER_FFT * hop).reshape(len(spectra), HOPS_PER_FFT, hop)

@@ -4,6 +4,7 @@ A figure's *replicates* are its values under each row of `speaker_weights`, the 
 itself. Two systems' replicates under the same weights subtract into a paired comparison.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ def resampled_mean(values: Floats | Bools, speakers: Ints, weights: Floats) -> F
     return ratio(weights @ sums, weights @ counts)
 
 
-def mean_interval(values: Floats | Bools, speakers: Labels, seed: int = 0) -> Estimate:
+def mean_interval(values: Floats | Bools, speakers: Labels | Sequence[str], seed: int = 0) -> Estimate:
     """The mean of `values`, such as which tests were right, or one system's less another's."""
     names, numbers = np.unique(speakers, return_inverse=True)
     return Estimate.of(resampled_mean(values, numbers, speaker_weights(len(names), seed)), len(names))

@@ -24,5 +24,5 @@ def _upper_bound(targets: Floats, nontargets: Floats) -> float:
     thresholds = np.arange(0, np.log(len(nontargets) + 1) + 2 * STEP, STEP)
     p_miss = (np.searchsorted(targets, thresholds, "right") + 1) / (len(targets) + 1)
     p_fa = 1 - np.searchsorted(nontargets, thresholds, "right") / (len(nontargets) + 1)
-    first_useless = np.argmax(p_miss + np.exp(thresholds) * p_fa > 1)
+    first_useless = int(np.argmax(p_miss + np.exp(thresholds) * p_fa > 1))
     return float(thresholds[max(first_useless - 1, 0)])

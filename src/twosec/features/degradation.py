@@ -111,7 +111,7 @@ def draw_noise(
         case _:
             if not recordings:
                 raise UserError("--noise=recorded needs noise files; give them with --noise-dir")
-            return noise.excerpt(length, recordings[rng.integers(len(recordings))], rng)
+            return noise.excerpt(length, recordings[int(rng.integers(len(recordings)))], rng)
 
 
 def _draw(bounds: tuple[float, ...], rng: np.random.Generator) -> float:

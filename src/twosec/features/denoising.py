@@ -48,7 +48,7 @@ def subtract_noise(bands: Floats, multiple: float) -> Floats:
     energy = bands.sum(axis=1)
     noise = bands[np.argsort(energy)[: max(int(QUIET_SHARE * len(bands)), 1)]].mean(axis=0)
     # A gain taken from three frames at once flickers less than one from a single frame.
-    return bands * np.maximum(1 - multiple * noise / smooth_in_time(bands), LEAST_GAIN)
+    return np.asarray(bands * np.maximum(1 - multiple * noise / smooth_in_time(bands), LEAST_GAIN))
 
 
 def smooth_in_time(frames: Floats) -> Floats:

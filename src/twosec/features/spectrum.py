@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twosec.arrays import Floats, Ints, blocks, unbuffered
+from twosec.arrays import Complexes, Floats, Ints, blocks, unbuffered
 from twosec.features.framing import WINDOWS, FrameSettings, covering_stretch, cut_frames, window
 from twosec.settings import option
 
@@ -43,7 +43,7 @@ def power_spectra(
     length, fft_length = settings.length_at(rate), fft_length or settings.fft_length_at(rate)
     taper = _taper(settings.window_type, length, fft_length)
     padded = np.zeros((min(len(starts), max(BLOCK_SAMPLES // fft_length, 8)), fft_length), np.float32)
-    spectra = np.empty((len(padded), fft_length // 2 + 1), np.complex64)
+    spectra: Complexes = np.empty((len(padded), fft_length // 2 + 1), np.complex64)
     power = np.empty(spectra.shape, np.float32)
     for run in blocks(len(starts), BLOCKS_PER_RUN * len(padded)):
         emphasised, offsets, firsts, energy = _prepare(samples, starts[run], length, settings)
@@ -53,9 +53,8 @@ def power_spectra(
                 np.subtract(emphasised[rows], offsets[rows, None], out=frames[:, :length])
                 frames[:, 0] = firsts[rows]
                 frames *= taper
-            parts = (
-                np.fft.rfft(frames, norm="forward", out=spectra[: len(frames)]).view(np.float32).reshape(-1)
-            )
+            np.fft.rfft(frames, norm="forward", out=spectra[: len(frames)])
+            parts = spectra[: len(frames)].view(np.float32).reshape(-1)
             np.square(parts, out=parts)
             np.add(parts[::2], parts[1::2], out=power[: len(frames)].reshape(-1))
             yield SpectrumBlock(

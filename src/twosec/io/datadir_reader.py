@@ -63,7 +63,7 @@ _Tables = Mapping[str, Mapping[str, Entry]]
 
 def _incomplete(tables: _Tables) -> dict[str, tuple[Entry, str]]:
     defining = "segments" if "segments" in tables else "wav.scp"
-    faults = {}
+    faults: dict[str, tuple[Entry, str]] = {}
     for here, there in (("utt2spk", defining), (defining, "utt2spk")):
         faults |= {
             key: (entry, f"is not in {there}")

@@ -55,7 +55,7 @@ class Request:
 
 
 def parse_request(arguments: Sequence[str]) -> Request:
-    words, options, native = list(arguments), {}, []
+    words, options, native = list(arguments), {}, list[str]()
     variable, numbers = None, range(1, 2)
     while words:
         if words[0].startswith("--"):

@@ -71,7 +71,7 @@ def _exponentiate_scaled(scaled: Floats) -> tuple[Floats, Floats]:
 
 def _coefficient_groups(gmms: Sequence[Gmm], centre: Floats) -> list[tuple[Ints, Floats]]:
     """Mixtures of one size share a matrix product, with rows ordered by component and then by mixture."""
-    groups = []
+    groups: list[tuple[Ints, Floats]] = []
     for size in sorted({gmm.size for gmm in gmms}):
         alike = np.flatnonzero([gmm.size == size for gmm in gmms])
         for part in blocks(len(alike), max(2 * BLOCK_DENSITIES // (BLOCK_FRAMES * size), 1)):

@@ -100,9 +100,9 @@ class Comparison:
     @classmethod
     def load(cls, folder: Path) -> Self:
         arrays = load_arrays(folder / COMPARISON, "comparison", 1)
-        matrices = (arrays[name] for name in ("scores", "questioned", "shown"))
+        scores, questioned, shown = (arrays[name] for name in ("scores", "questioned", "shown"))
         tree = Tree(arrays["joined"], arrays["tree"])
-        return cls(arrays["calls"].tolist(), *matrices, tree=tree, threshold=float(arrays["threshold"]))
+        return cls(arrays["calls"].tolist(), scores, questioned, shown, tree, float(arrays["threshold"]))
 
 
 def compare_case(case: Case, vectors: Archive, scales: list[Scale]) -> Comparison:

@@ -140,7 +140,7 @@ def _grid(
     counts: Mapping[str, list[int]], sweep: SweepSettings, gmm: GmmSettings
 ) -> tuple[list[tuple[Condition, int]], list[str]]:
     """The points that the speakers have the frames for, and notes on the others."""
-    points, notes = [], []
+    points, notes = list[tuple[Condition, int]](), []
     for (name, own), vectors in itertools.product(counts.items(), sweep.train_vectors):
         short = sum(count < vectors for count in own)
         if short:
@@ -152,15 +152,13 @@ def _grid(
             )
         if 2 * short > len(own):
             continue
-        for size in sorted(set(sweep.gaussians or [gmm.num_gauss])):
-            if (fewest := min(*own, vectors or max(own))) < size:
-                notes.append(
-                    f"In {name}, a speaker has {fewest} training vectors, too few for {size} Gaussians."
-                )
-            else:
-                points += [
-                    (Condition(name, variant, vectors), size) for variant in dict.fromkeys(sweep.variants)
-                ]
+        fewest, sizes = min(*own, vectors or max(own)), sorted(set(sweep.gaussians or [gmm.num_gauss]))
+        if too_large := [size for size in sizes if size > fewest]:
+            notes.append(
+                f"In {name}, a speaker has {fewest} vectors, too few for {too_large[0]} Gaussians or more."
+            )
+        conditions = [Condition(name, variant, vectors) for variant in dict.fromkeys(sweep.variants)]
+        points += itertools.product(conditions, [size for size in sizes if size <= fewest])
     return points, notes
 
 

@@ -1,5 +1,6 @@
 """Closed-set identification with the models of a GMM sweep, by test length and population."""
 
+import functools
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -155,7 +156,7 @@ def _outcomes(
         speakers = [scored.tests[row].speaker for row in rows]
         if 2 * len(set(speakers)) >= len(group):
             named = {
-                size: columns[scores[np.ix_(rows, columns)].argmax(axis=1)]
+                size: columns[scores[rows][:, columns].argmax(axis=1)]
                 for size, scores in scored.scores.items()
             }
             yield (
@@ -173,36 +174,42 @@ def _paired(ours: Mapping[str, float], baseline: Mapping[str, float], seed: int)
 def _score_part(
     speakers: Sequence[tuple[str, list[str]]], models: Path, feats: list[Path], lengths: tuple[int, ...]
 ) -> dict[Condition, Scored]:
-    sweep, frames = load_sweep(models), Frames(feats)
-    scored = {}
-    for condition in progress(dict.fromkeys(condition for condition, _ in sweep), "conditions"):
+    frames = Frames(feats)
+    scored: dict[Condition, Scored] = {}
+    # Neighbouring points mostly share their features.
+    cut = functools.lru_cache(1)(lambda condition: _cut_pieces(speakers, frames, condition, lengths))
+    for (condition, size), gmms in progress(load_sweep(models).items(), "models"):
         if condition.features not in frames.archives:
             raise UserError(
                 f"{models} was trained on features named {condition.features}; give that folder too"
             )
-        tests: list[Test] = []
-        pieces: list[Floats] = []
-        covers = []
-        for speaker, keys in speakers:
-            utterances = frames.read(condition, keys)
-            own = _cut_tests(speaker, {key: len(matrix) for key, matrix in utterances.items()}, lengths)
-            # Tests overlap, so each stretch between two of their edges is scored once.
-            edges = sorted({edge for test in own for edge in (test.first, test.end)})
-            covers += [[len(pieces) + edges.index(edge) for edge in (test.first, test.end)] for test in own]
-            if own:
-                pieces += np.split(np.vstack([*utterances.values()]), edges)[1:-1]
-            tests += own
-        sizes = np.array([len(piece) for piece in pieces])
-        scores = {}
-        for (trained, size), gmms in sweep.items():
-            if trained == condition:
-                each = score_gmms([*gmms.values()], pieces) if pieces else np.empty(0)
-                pooled = [
-                    np.average(each[first:end], axis=0, weights=sizes[first:end]) for first, end in covers
-                ]
-                scores[size] = np.reshape(pooled, (len(tests), len(gmms)))
-        scored[condition] = Scored(tests, scores)
+        tests, pieces, covers = cut(condition)
+        each = score_gmms([*gmms.values()], pieces) if pieces else np.empty(0)
+        weights = np.array([len(piece) for piece in pieces])
+        pooled = [np.average(each[cover], axis=0, weights=weights[cover]) for cover in covers]
+        scored.setdefault(condition, Scored(tests, {})).scores[size] = np.reshape(
+            pooled, (len(tests), len(gmms))
+        )
     return scored
+
+
+def _cut_pieces(
+    speakers: Sequence[tuple[str, list[str]]], frames: Frames, condition: Condition, lengths: Sequence[int]
+) -> tuple[list[Test], list[Floats], list[slice]]:
+    """The tests, the pieces of speech between their edges, and each test's pieces. So overlaps score once."""
+    tests: list[Test] = []
+    pieces: list[Floats] = []
+    covers: list[slice] = []
+    for speaker, keys in speakers:
+        utterances = frames.read(condition, keys)
+        own = _cut_tests(speaker, {key: len(matrix) for key, matrix in utterances.items()}, lengths)
+        edges = sorted({edge for test in own for edge in (test.first, test.end)})
+        covers += (
+            slice(*(len(pieces) + edges.index(edge) for edge in (test.first, test.end))) for test in own
+        )
+        pieces += np.split(np.vstack([*utterances.values()]), edges)[1:-1] if own else []
+        tests += own
+    return tests, pieces, covers
 
 
 def _cut_tests(speaker: str, utterances: Mapping[str, int], lengths: Sequence[int]) -> list[Test]:

@@ -75,7 +75,7 @@ def scatter_plot(classes: Mapping[str, Floats], x: str, y: str) -> str:
     """Each class is [points, 2]."""
     with plot_style():
         figure, (axes,) = new_panels(1, "Two calls and the background", 6, 4.2)
-        dots = [axes.scatter(*points.T, s=9, zorder=-place) for place, points in enumerate(classes.values())]
+        dots = [axes.scatter(own[:, 0], own[:, 1], s=9, zorder=-n) for n, own in enumerate(classes.values())]
         axes.set(xlabel=x, ylabel=y)
         axes.legend(dots, list(classes), loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
         return as_svg(figure)
