@@ -14,6 +14,7 @@ from twosec.jobs.pool import Jobs
 from twosec.models.backends.base import find_backend
 from twosec.models.backends.gmm_ubm import GmmUbm, GmmUbmSettings
 from twosec.models.backends.jfa import Jfa, JfaSettings
+from twosec.models.backends.supervector import damping_of
 from twosec.models.gmm import Gmm
 from twosec.models.subspace import Subspace
 from twosec.system.stored_background import Shard, ShardWriter, StoredBackground
@@ -189,3 +190,11 @@ def test_vq_recovers_known_codewords_and_scores_by_distortion(world, trained, se
 def test_too_few_frames_cannot_be_enrolled(world, trained, name):
     with pytest.raises(UnusableAudio, match="3 frames are too few"):
         trained[name].enroll([world.speakers[0][0][:3]])
+
+
+def test_damping_brings_the_main_voices_half_way_to_the_last():
+    directions = np.linalg.qr(np.random.default_rng(0).normal(size=(30, 8)))[0].T
+    voices = np.array([64, 16, 4, 3, 2, 1, 1, 1])[:, None] * directions
+    damping = damping_of(voices, 3)
+    damped = voices - voices @ damping.T @ damping
+    assert np.linalg.norm(damped, axis=1) == pytest.approx([16, 8, 4, 3, 2, 1, 1, 1], rel=1e-4)

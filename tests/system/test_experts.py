@@ -86,9 +86,9 @@ def test_a_score_depends_on_neither_company_nor_gain_nor_saving(trained, tmp_pat
 
 
 def test_options_reach_every_expert_or_one(root, tmp_path):
-    settings = settings_of(root, tmp_path, "--norm.cohort=7\n--phone.pitch.norm.cohort=9\n")
-    cohorts = {name: [part.norm.cohort for part in own.parts] for name, own in settings.by_name().items()}
-    assert cohorts == {"quiet": [7] * 4, "noisy": [7] * 4, "phone": [7, 7, 7, 9]}
+    settings = settings_of(root, tmp_path, "--weight=7\n--phone.pitch.weight=9\n")
+    weights = {name: [part.weight for part in own.parts] for name, own in settings.by_name().items()}
+    assert weights == {"quiet": [7] * 4, "noisy": [7] * 4, "phone": [7, 7, 7, 9]}
 
 
 def test_only_what_shapes_features_makes_them_stale(root, tmp_path):

@@ -1,6 +1,8 @@
 """Whole systems, small, on synthetic voices."""
 
+import io
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ import pytest
 from twosec.corpora.synthetic_chapters import write_chapters
 from twosec.errors import UnusableAudio, UserError
 from twosec.evaluation.detection import eer
+from twosec.features.nrd import NrdSettings, compute_nrd
 from twosec.io.archive import ArchiveWriter, write_index
 from twosec.io.conf import Assignment, load_settings, read_conf
 from twosec.io.folders import shipped
@@ -18,8 +21,10 @@ from twosec.pipeline.protocol import read_protocol
 from twosec.system.conditioning import condition, load_speech
 from twosec.system.design import SharedSettings, SystemSettings
 from twosec.system.front_ends.base import Speech
+from twosec.system.front_ends.source import Source
 from twosec.system.held_out_trials import choose_held_out
 from twosec.system.recogniser import FILE_KIND, FILE_VERSION, System
+from twosec.system.storage import from_int8, to_int8
 from twosec.system.training import train_system
 
 RAW = {"calibration.speakers": "0", "augment.copies": "0", "norm.cohort": "6"}
@@ -30,7 +35,7 @@ SMALL = {
     "gmm-ubm-balanced": SMALL_UBM,
     "gmm-svm-nap": SMALL_UBM | {"model.channel-rank": "3"},
     "jfa": SMALL_UBM | {"model.channel-rank": "3", "model.voice-rank": "4"},
-    "ivector-plda": SMALL_UBM | {"model.ivector-dim": "8"},
+    "ivector": SMALL_UBM | {"model.ivector-dim": "8"},
     "best": {"model.num-gauss": "16", "augment.speaker-speeds": "", "calibration.test-seconds": "1,2"},
 }
 
@@ -73,7 +78,7 @@ def test_a_system_tells_speakers_apart_and_a_score_depends_on_its_own_pair_alone
 
     system.save(tmp_path / "system.npz")
     loaded = System.load(tmp_path / "system.npz")
-    rounding = 0.03 * scores.std() if system.settings.shared.precision == "int8" else 1e-6
+    rounding = 1e-6 if system.settings.shared.precision == "float32" else 0.03 * scores.std()
     assert loaded.score(enrol(loaded, sets), tests) == pytest.approx(scores, abs=rounding)
 
 
@@ -94,6 +99,48 @@ def test_odd_audio_gives_a_finite_score_or_a_reason(system, sets):
             system.score(model, [sound])
     with pytest.raises(UserError, match="another system"):
         system.score(model[:, 1:], [(samples, rate)])
+
+
+@pytest.mark.parametrize("joint", [True, False])
+def test_parts_are_normalised_together_or_apart_as_the_formula_says(sets, joint):
+    changes = RAW | {"norm.joint": str(joint), "norm.top": "0", "augment.cut-seconds": "0"}
+    system = train_system(settings_of("best", changes), sets["background"], Jobs())[0]
+    models, tests = enrol(system, sets), sounds(sets["test_same"])
+    features = [system.features(condition(test, system.settings.shared)).by_part for test in tests]
+    own_models = np.hsplit(models, np.cumsum([part.model_size for part in system.parts]))
+    by_part = []  # scores among the models, the tests and the cohort
+    for part, own, frames in zip(system.parts, own_models, zip(*features, strict=True), strict=False):
+        vectors, cohort = (
+            np.vstack([own, *part.backend.prepare(frames), part.cohort.models]),
+            ~np.eye(6, dtype=bool),
+        )
+        by_part.append((products := vectors @ vectors.T) / products[-6:, -6:][cohort].std())
+
+    def s_norm(scores):
+        standard = (scores - scores[:, -6:].mean(1, keepdims=True)) / scores[:, -6:].std(1, keepdims=True)
+        return (standard + standard.T)[:4, 4:-6] / 2
+
+    weights = [1, 1, 1, 0.7, 0.7]
+    together, apart = s_norm(np.average(by_part, 0, weights)), np.average([*map(s_norm, by_part)], 0, weights)
+    assert np.abs(together - apart).max() > 0.1
+    assert system.score(models, tests) == pytest.approx(together if joint else apart, abs=1e-2)
+
+
+def test_a_compact_cohort_takes_three_bits_a_value_and_keeps_dot_products():
+    rng, file = np.random.default_rng(0), io.BytesIO()
+    cohort = rng.laplace(size=(100, 3000)).astype("f")
+    save_arrays(file, "test", 1, to_int8({"cohort": cohort}, ["cohort"]), deflated=True)
+    assert 8 * file.tell() / cohort.size < 3.1
+    back = from_int8(load_arrays(Path(), "test", 1, file))["cohort"]
+    assert np.diag(back @ cohort.T) == pytest.approx(np.square(cohort).sum(axis=1), rel=0.02)
+
+
+def test_the_source_front_end_keeps_voiced_frames_and_survives_a_whisper(sets):
+    (samples, rate), source = sounds(sets["enroll"])[0], Source(num_ceps=4, num_bands=6)
+    frames, nrd = source.compute(Speech(samples, rate)), compute_nrd(samples, rate, NrdSettings(num_bands=6))
+    assert frames[:, 5:] == pytest.approx(nrd[nrd.any(axis=1), 12:])
+    whisper = source.compute(Speech(np.random.default_rng(0).normal(0, 0.05, rate).astype("f"), rate))
+    assert whisper.shape == (1, 35) and not whisper[:, 4:].any()
 
 
 def test_calibration_speakers_are_kept_from_the_models(sets):

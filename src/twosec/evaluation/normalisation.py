@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from twosec.arrays import Bools, Floats
+from twosec.errors import UserError
 from twosec.settings import Settings, option
 
 # Only a cohort whose scores are all equal comes near this.
@@ -21,6 +22,11 @@ class NormalisationSettings(Settings):
     cohort: int = option(200, "most background speakers in the cohort", minimum=3)
     top: int = option(0, "use only this many of the highest cohort scores; 0 for all", minimum=0)
     copies: int = option(0, "degraded copies of the cohort's speech to use beside the original", minimum=0)
+    joint: bool = option(False, "average a system's parts first, and normalise once; for zt and s")
+
+    def check(self) -> None:
+        if self.joint and self.kind not in ("zt", "s"):
+            raise UserError(f"--joint=true needs --kind=zt or s, not {self.kind}")
 
     @property
     def needs_tests(self) -> bool:

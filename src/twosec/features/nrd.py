@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from twosec.arrays import Bools, Floats, blocks
+from twosec.arrays import Bools, Floats, Ints, blocks
 from twosec.errors import UserError
 from twosec.features.framing import resample
 from twosec.features.harmonics import Harmonics, WindowSettings, measure_harmonics
 from twosec.features.joining import MISSING
 from twosec.features.phase_steps import PhaseSteps, band_features, phase_steps, reliability
+from twosec.features.pitch import PitchTrack
 from twosec.features.pitch_features import PitchFeatureSettings, pitch_of_frames
 from twosec.settings import option
 
@@ -70,11 +71,17 @@ def compute_nrd(samples: Floats, rate: int, settings: NrdSettings, spans: Floats
     """
     own_rate = settings.rate_for(rate)
     samples = resample(np.asarray(samples, np.float32), rate, own_rate)
-    centres, track = pitch_of_frames(samples, own_rate, settings, spans)
+    return measure_nrd(samples, own_rate, *pitch_of_frames(samples, own_rate, settings, spans), settings)
+
+
+def measure_nrd(
+    samples: Floats, rate: int, centres: Ints, track: PitchTrack, settings: NrdSettings
+) -> Floats:
+    """`compute_nrd`, given what `pitch_of_frames` found."""
     voiced = np.flatnonzero(track.voiced)
     centres, f0 = centres[voiced], track.f0[voiced]
-    follows = np.diff(centres) == settings.shift_at(own_rate)
-    pooled, top = settings.form == "bands", settings.top_at(own_rate)
+    follows = np.diff(centres) == settings.shift_at(rate)
+    pooled, top = settings.form == "bands", settings.top_at(rate)
     count = settings.num_harmonics if pooled else max(settings.num_harmonics, *settings.harmonics)
 
     measured = np.empty((len(voiced), settings.dimension), np.float32)
@@ -82,7 +89,7 @@ def compute_nrd(samples: Floats, rate: int, settings: NrdSettings, spans: Floats
     for block in blocks(len(voiced), _BLOCK_FRAMES):
         # Steadiness looks one frame either way.
         wide = slice(max(block.start - 1, 0), block.stop + 1)
-        harmonics = measure_harmonics(samples, own_rate, centres[wide], f0[wide], settings, count, top)
+        harmonics = measure_harmonics(samples, rate, centres[wide], f0[wide], settings, count, top)
         steps = phase_steps(harmonics)
         evidence += steps.polarity_evidence()
         if pooled:

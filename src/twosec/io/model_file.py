@@ -12,11 +12,15 @@ from numpy.typing import ArrayLike, NDArray
 from twosec.errors import UserError
 
 
-def save_arrays(target: Path | IO[bytes], kind: str, version: int, arrays: Mapping[str, ArrayLike]) -> None:
+def save_arrays(
+    target: Path | IO[bytes], kind: str, version: int, arrays: Mapping[str, ArrayLike], deflated: bool = False
+) -> None:
     """Text goes in as a string array. The same arrays always give the same bytes."""
     with zipfile.ZipFile(target, "w") as archive:
         for name, array in {"kind": kind, "format_version": version, **arrays}.items():
-            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+            entry = zipfile.ZipInfo(f"{name}.npy")
+            entry.compress_type = zipfile.ZIP_DEFLATED if deflated else zipfile.ZIP_STORED
+            with archive.open(entry, "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
 
 

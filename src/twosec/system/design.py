@@ -1,6 +1,6 @@
 """What a conf in conf/systems/ says: a system's parts, and what they share.
 
-A part is a front end, a back end and a score normalisation. With `--parts=a,b`, a part's option applies to
+A part is a front end and a back end. With `--parts=a,b`, a part's option applies to
 every part, or with a prefix, as in `--a.model.relevance=4`, to one.
 """
 
@@ -46,7 +46,9 @@ class CalibrationSettings(Settings):
         (2.0,), "lengths of its tests; with several, it learns how length matters; 0 is whole", minimum=0
     )
     degrade: bool = option(False, "degrade its tests as the training copies are")
-    fusion: str = option("equal", "weights of the parts", choices=("equal", "fitted"))
+    fusion: str = option(
+        "given", "the parts' weights: each one's --weight, or learnt", choices=("given", "fitted")
+    )
     least_ratio: float = option(
         0.0, "share of a speaker's tests that resemble no more than a stranger's", minimum=0, maximum=0.5
     )
@@ -63,7 +65,7 @@ class PartSettings(Settings):
     features: FrontEnd = field(default_factory=Cepstra)
     backend: str = option("gmm-ubm", "a module of twosec.models.backends")
     model: Settings = field(default_factory=Settings)
-    norm: NormalisationSettings = field(default_factory=NormalisationSettings)
+    weight: float = option(1.0, "of this part's scores among the parts'", minimum=1e-3)
 
 
 @dataclass(frozen=True)
@@ -72,11 +74,18 @@ class SharedSettings(Settings):
     max_pause: float = option(0.0, "longer pauses are shortened to this, s; 0 leaves them", minimum=0)
     parts: tuple[str, ...] = option((), "names of the parts, if there are several")
     augment: AugmentSettings = field(default_factory=AugmentSettings)
+    norm: NormalisationSettings = field(default_factory=NormalisationSettings)
     calibration: CalibrationSettings = field(default_factory=CalibrationSettings)
-    precision: str = option("float32", "of the large arrays in the saved system", choices=("float32", "int8"))
+    precision: str = option(
+        "float32",
+        "of the large arrays in the saved system; compact is int8 with a coarse cohort, for supervectors",
+        choices=("float32", "int8", "compact"),
+    )
     seed: int = option(0, "fixes every random choice")
 
     def check(self) -> None:
+        if self.norm.joint and self.calibration.fusion == "fitted":
+            raise UserError("--calibration.fusion=fitted needs the parts apart; set --norm.joint=false")
         taken = {*vars(self), *vars(PartSettings())}
         for name in self.parts:
             if not re.fullmatch(r"[a-z][a-z0-9]*", name) or name in taken or self.parts.count(name) > 1:
@@ -103,7 +112,7 @@ class SystemSettings(Settings):
     @classmethod
     def _parse(cls, assignments: Sequence[Assignment]) -> Self:
         names = apply_assignments(SharedSettings(), (one for one in assignments if one.name == "parts")).parts
-        of_parts = {*names, "front-end", "features", "backend", "model", "norm"}
+        of_parts = {*names, "front-end", "features", "backend", "model", "weight"}
         shared = apply_assignments(
             SharedSettings(), (one for one in assignments if _head(one) not in of_parts)
         )

@@ -4,6 +4,7 @@ A speaker is enrolled with every expert, and each test is scored by the one expe
 scores can stand side by side because each is calibrated on its own kind of recording.
 """
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -30,11 +31,15 @@ class Experts(System):
     def of(cls, experts: list[System], gate: Gate) -> Self:
         """The experts condition audio alike, so the first one's settings serve for that."""
         parts = [part for expert in experts for part in expert.parts]
-        return cls(experts[0].settings, parts, experts=experts, gate=gate)
+        return cls(experts[0].settings, parts, experts[0].cohort_moments, experts=experts, gate=gate)
 
     @property
     def is_calibrated(self) -> bool:
         return all(expert.is_calibrated for expert in self.experts)
+
+    @property
+    def model_size(self) -> int:
+        return sum(expert.model_size for expert in self.experts)
 
     def features(self, speech: Speech) -> Features:
         """Loud clicks are taken out first: no expert copes with them, and they would mislead the gate."""
@@ -55,6 +60,15 @@ class Experts(System):
             for number, expert in enumerate(self.experts)
             for model in expert.raw_model([one for one in sessions if one.expert == number])
         ]
+
+    def with_moments(self, raw_models: Sequence[Sequence[Floats]]) -> Floats:
+        edges = itertools.accumulate((len(expert.parts) for expert in self.experts), initial=0)
+        return np.hstack(
+            [
+                expert.with_moments([model[first:end] for model in raw_models])
+                for expert, (first, end) in zip(self.experts, itertools.pairwise(edges), strict=True)
+            ]
+        )
 
     def score_features(self, models: Floats, tests: Sequence[Features]) -> Floats:
         self.check_models(models)

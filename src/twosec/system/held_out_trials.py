@@ -136,5 +136,5 @@ def _tests(sitting: list[Speech], shared: SharedSettings) -> list[Speech]:
 
 
 def _score_sittings(tests: list[list[Features]], system: System, models: Floats) -> Floats:
-    """[parts, models, tests]"""
-    return np.stack(system.part_scores(models, [test for own in tests for test in own]))
+    """[pools, models, tests]"""
+    return np.stack(system.pool_scores(models, [test for own in tests for test in own]))

@@ -16,6 +16,7 @@ import numpy as np
 from twosec.arrays import Floats
 from twosec.errors import UserError
 from twosec.evaluation.calibration import Calibration, with_floor
+from twosec.evaluation.normalisation import impostor_moments, normalise_scores
 from twosec.io.model_file import load_arrays, save_arrays
 from twosec.models.backends.base import find_backend
 from twosec.models.background import batches
@@ -40,8 +41,15 @@ class Features:
 
 @dataclass(frozen=True, eq=False)
 class System:
+    """A speaker's model is each part's, then the mean and deviation of each pool's scores against the cohort.
+
+    A pool is what is normalised as one: a part or, with `--norm.joint`, the parts' average.
+    """
+
     settings: SystemSettings
     parts: list[Part]
+    cohort_moments: Floats
+    """[pools, cohort, 2], which ZT-norm needs."""
     calibration: Calibration | None = None
     """With one, scores are natural-log likelihood ratios."""
 
@@ -51,7 +59,8 @@ class System:
 
     @property
     def model_size(self) -> int:
-        return sum(part.model_size for part in self.parts)
+        pools = 1 if self.settings.shared.norm.joint else len(self.parts)
+        return sum(part.model_size for part in self.parts) + 2 * pools
 
     def enroll(self, recordings: Iterable[Sound]) -> Floats:
         """One speaker's model, float32 [model_size]. Raises UnusableAudio."""
@@ -90,35 +99,58 @@ class System:
 
     def with_moments(self, raw_models: Sequence[Sequence[Floats]]) -> Floats:
         """Whole models [speakers, model_size]. Many speakers meet the cohort faster together than singly."""
-        return np.hstack([*map(Part.with_moments, self.parts, map(np.stack, zip(*raw_models, strict=True)))])
+        by_part, norm = [*map(np.stack, zip(*raw_models, strict=True))], self.settings.shared.norm
+        moments = [np.tile([0.0, 1.0], (len(raw_models), 1))] * len(by_part)
+        if norm.needs_tests:
+            against = [
+                part.score(own, part.cohort.tests) for part, own in zip(self.parts, by_part, strict=True)
+            ]
+            moments = [impostor_moments(scores, norm.top) for scores in self.pooled(against)]
+        return np.hstack([*by_part, *moments], dtype=np.float32)
+
+    def pooled(self, by_part: list[Floats]) -> list[Floats]:
+        return [self._averaged(by_part)] if self.settings.shared.norm.joint else by_part
 
     def score_features(self, models: Floats, tests: Sequence[Features]) -> Floats:
-        scores = self.part_scores(models, tests)
+        scores = self.pool_scores(models, tests)
         if not self.calibration:
-            return np.asarray(np.mean(scores, axis=0))
+            return self._averaged(scores)
         ratios = self.calibration.apply(*self.evidence(scores, np.array([test.seconds for test in tests])))
         return with_floor(ratios, self.settings.shared.calibration.least_ratio)
 
-    def part_scores(self, models: Floats, tests: Sequence[Features]) -> list[Floats]:
-        """Each part's normalised scores [models, tests]."""
+    def pool_scores(self, models: Floats, tests: Sequence[Features]) -> list[Floats]:
+        """Each pool's normalised scores [models, tests]."""
         self.check_models(models)
-        own_models = np.hsplit(models, np.cumsum([part.model_size for part in self.parts])[:-1])
-        own_tests = zip(*(test.by_part for test in tests), strict=True)
-        return list(map(Part.score, self.parts, own_models, own_tests))
+        *by_part, moments = np.hsplit(models, np.cumsum([part.model_size for part in self.parts]))
+        raw, of_cohort = [], []
+        for number, (part, own) in enumerate(zip(self.parts, by_part, strict=True)):
+            prepared = list(part.backend.prepare([test.by_part[number] for test in tests]))
+            raw.append(part.score(own, prepared))
+            of_cohort.append(part.score(part.cohort.models, prepared))
+        raw, of_cohort, norm = self.pooled(raw), self.pooled(of_cohort), self.settings.shared.norm
+        return [
+            normalise_scores(raw[pool], own, of_cohort[pool], self.cohort_moments[pool], norm)
+            for pool, own in enumerate(np.hsplit(moments, len(raw)))
+        ]
 
     def check_models(self, models: Floats) -> None:
         if models.ndim != 2 or models.shape[1] != self.model_size:
             raise UserError("these speaker models were made by another system; enrol the speakers again")
 
-    def evidence(self, part_scores: list[Floats], seconds: Floats) -> tuple[list[Floats], list[Floats]]:
+    def evidence(self, pool_scores: list[Floats], seconds: Floats) -> tuple[list[Floats], list[Floats]]:
         """The scores and qualities that calibration weighs. Lengths are held within those that it saw."""
         settings = self.settings.shared.calibration
-        scores = part_scores if settings.fusion == "fitted" else [np.mean(part_scores, axis=0)]
+        scores = pool_scores if settings.fusion == "fitted" else [self._averaged(pool_scores)]
         lengths = settings.test_seconds
         return scores, [np.log(np.clip(seconds, min(lengths), max(lengths)))] if len(lengths) > 1 else []
 
+    def _averaged(self, scores: list[Floats]) -> Floats:
+        weights = [part.weight for part in self.settings.parts]
+        return scores[0] if len(scores) == 1 else np.asarray(np.average(scores, axis=0, weights=weights))
+
     def save(self, path: Path) -> None:
-        save_arrays(path, FILE_KIND, FILE_VERSION, self.to_arrays())
+        deflated = self.settings.shared.precision == "compact"
+        save_arrays(path, FILE_KIND, FILE_VERSION, self.to_arrays(), deflated)
 
     @staticmethod
     def load(path: Path, content: IO[bytes] | None = None) -> "System":
@@ -131,10 +163,13 @@ class System:
             raise UserError(f"{path} is damaged or from another twosec ({error}); train it again") from None
 
     def to_arrays(self) -> Arrays:
-        arrays = flatten(self.calibration, "calibration")
+        arrays = flatten(self.calibration, "calibration") | {"cohort_moments": self.cohort_moments}
         for number, part in enumerate(self.parts):
             arrays |= flatten(part, f"part{number}")
-        arrays = to_int8(arrays) if self.settings.shared.precision == "int8" else arrays
+        if (precision := self.settings.shared.precision) != "float32":
+            arrays = to_int8(
+                arrays, [name for name in arrays if ".cohort." in name and precision == "compact"]
+            )
         return {"conf": np.asarray(json.dumps(self.settings.as_text()).encode()), **arrays}
 
     @classmethod
@@ -143,5 +178,7 @@ class System:
         settings = SystemSettings.from_text(json.loads(arrays["conf"].item()))
         for number, own in enumerate(settings.parts):
             backend = rebuild(find_backend(own.backend), arrays, f"part{number}.backend", settings=own.model)
-            parts.append(rebuild(Part, arrays, f"part{number}", norm=own.norm, backend=backend))
-        return cls(settings, parts, rebuild(Calibration | None, arrays, "calibration"))
+            parts.append(rebuild(Part, arrays, f"part{number}", backend=backend))
+        return cls(
+            settings, parts, arrays["cohort_moments"], rebuild(Calibration | None, arrays, "calibration")
+        )

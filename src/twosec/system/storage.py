@@ -2,7 +2,7 @@
 
 import dataclasses
 import typing
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ Arrays = dict[str, NDArray[Any]]
 
 # Smaller arrays, such as a mixture's variances, are the ones that need their precision, and cost little.
 LEAST_ROUNDED_SIZE = 30_000
+# In deviations of a row. The errors are 5 % of its variance, and average out in a dot product.
+COARSE_STEP = 0.8
 _STEP = ".step"
 
 
@@ -41,12 +43,17 @@ def rebuild(kind: Any, arrays: Mapping[str, NDArray[Any]], prefix: str, **given:
     return kind(**given, **{name: rebuild(kinds[name], arrays, f"{prefix}.{name}") for name in wanted})
 
 
-def to_int8(arrays: Arrays) -> Arrays:
-    """Each large array as bytes, with a step for each row along its last axis."""
+def to_int8(arrays: Arrays, coarse: Collection[str] = ()) -> Arrays:
+    """Each large array as bytes, with a step for each row along its last axis.
+
+    The `coarse` ones take so few values that they deflate to under three bits each.
+    """
     rounded = dict(arrays)
     for name, array in arrays.items():
         if array.size >= LEAST_ROUNDED_SIZE and array.ndim > 1:
             steps = np.maximum(np.abs(array).max(axis=-1, keepdims=True) / 127, 1e-30).astype(np.float32)
+            if name in coarse:
+                steps = np.maximum(steps, COARSE_STEP * array.std(axis=-1, keepdims=True, dtype=np.float32))
             rounded |= {name: np.rint(array / steps).astype(np.int8), name + _STEP: steps}
     return rounded
 

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from twosec.io.datadir import DataDir
 from twosec.jobs.pool import Jobs
+from twosec.models.backends.base import find_backend
 from twosec.models.background import Background
 from twosec.progress import progress
+from twosec.system.cohort import with_cohort
 from twosec.system.design import SystemSettings
 from twosec.system.front_ends.base import FrontEnd
 from twosec.system.held_out_trials import calibrate, choose_held_out
-from twosec.system.part import train_part
 from twosec.system.recogniser import System
 from twosec.system.training_features import read_training_features, write_training_features
 
@@ -40,9 +41,10 @@ def train_on_features(settings: SystemSettings, data: DataDir, features: Path, j
 def _train_parts(
     settings: SystemSettings, backgrounds: Mapping[FrontEnd, Background], without: tuple[str, ...]
 ) -> System:
-    parts = []
+    trained = []
     for number, part in enumerate(progress(settings.parts, "parts")):
         background = backgrounds[part.features].where(without_persons=without)
         # Parts that err differently gain more from fusion, so each has random choices of its own.
-        parts.append(train_part(part, replace(background, seed=background.seed + number * 1000)))
-    return System(settings, parts)
+        background = replace(background, seed=background.seed + number * 1000)
+        trained.append((find_backend(part.backend).train(part.model, background), background))
+    return with_cohort(settings, trained)

@@ -1,7 +1,8 @@
 """The cosine between MAP supervectors, after eigenchannels are removed. It is the back end of `best`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -9,11 +10,14 @@ import numpy as np
 from twosec.arrays import Floats
 from twosec.models.aligner import Aligner, AlignerSettings, aligned_statistics, train_aligner
 from twosec.models.backends.base import Backend
-from twosec.models.background import Background
-from twosec.models.subspace import Subspace, train_subspace, within_speakers
+from twosec.models.background import SESSIONS_PER_BLOCK, Background, Session, by_speaker
+from twosec.models.subspace import Subspace, each_session, train_subspace, within_speakers
 from twosec.models.ubm import map_offsets
 from twosec.models.vector_scoring import unit_length
+from twosec.seeds import rng_for
 from twosec.settings import option
+
+MOST_VOICES = 600
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class SupervectorSettings(AlignerSettings):
     channel_rank: int = option(40, "eigenchannels; 0 for none", minimum=0)
     relevance: float = option(3.0, "frames that move a mean half way", minimum=1e-3)
     enroll_relevance: float = option(0.0, "the same for a speaker's model; 0 is --relevance", minimum=0)
+    voice_rank: int = option(0, "main directions between speakers, such as sex, to play down", minimum=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +33,8 @@ class Supervector(Backend):
     settings: SupervectorSettings
     aligner: Aligner
     channels: Subspace
+    damping: Floats
+    """[voice rank, size], orthogonal. A supervector x becomes x - x @ damping.T @ damping."""
 
     symmetric: ClassVar[bool] = True
 
@@ -38,22 +45,49 @@ class Supervector(Backend):
         channels = train_subspace(
             stats, aligner.guide.weights, within_speakers, settings.channel_rank, passes=0
         )
-        return cls(settings, aligner, channels)
+        backend = cls(settings, aligner, channels, np.empty((0, aligner.means.size), np.float32))
+        if not settings.voice_rank:
+            return backend
+        chosen = rng_for(background.seed, "voices").permutation(list(background.speakers))[:MOST_VOICES]
+        voices = stats.total(_voices, backend=backend, chosen=chosen.tolist())
+        return replace(backend, damping=damping_of(np.vstack(voices), settings.voice_rank))
 
     def enroll(self, sessions: Sequence[Floats]) -> Floats:
-        pooled = self._compensated(sessions).sum(axis=0, keepdims=True)
+        return self.model_of(aligned_statistics(sessions, self.aligner, self.settings))
+
+    def model_of(self, stats: Floats) -> Floats:
+        """From the statistics of a speaker's sessions."""
+        pooled = self.channels.removed_from(stats, self.settings.relevance).sum(axis=0, keepdims=True)
         return self._supervectors(pooled, self.settings.enroll_relevance or self.settings.relevance).ravel()
 
     def prepare(self, tests: Sequence[Floats]) -> list[Floats]:
-        return list(self._supervectors(self._compensated(tests), self.settings.relevance)[:, None])
+        stats, relevance = aligned_statistics(tests, self.aligner, self.settings), self.settings.relevance
+        return list(self._supervectors(self.channels.removed_from(stats, relevance), relevance)[:, None])
 
     def score(self, models: Floats, tests: Sequence[Floats]) -> Floats:
         return models @ np.vstack(tests).T
 
-    def _compensated(self, sessions: Sequence[Floats]) -> Floats:
-        stats = aligned_statistics(sessions, self.aligner, self.settings)
-        return self.channels.removed_from(stats, self.settings.relevance)
-
     def _supervectors(self, stats: Floats, relevance: float) -> Floats:
         scales = (self.aligner.guide.weights**0.25).astype(np.float32)[:, None]
-        return unit_length((map_offsets(stats, relevance) * scales).reshape(len(stats), -1))
+        vectors = (map_offsets(stats, relevance) * scales).reshape(len(stats), -1)
+        return unit_length(vectors - vectors @ self.damping.T @ self.damping)
+
+
+def _voices(stats: Iterable[Session], backend: Supervector, chosen: list[str]) -> list[Floats]:
+    wanted = set(chosen)
+    return [
+        backend.model_of(np.stack([*itertools.islice(each_session(own), SESSIONS_PER_BLOCK)]))
+        for speaker, own in by_speaker(stats)
+        if speaker in wanted
+    ]
+
+
+def damping_of(voices: Floats, rank: int) -> Floats:
+    """A few directions hold much of the speakers' variance, and would drown what tells similar voices apart.
+
+    Each is brought half way, on a log scale, to the variance of the last.
+    """
+    variances, mixtures = np.linalg.eigh(voices.astype(np.float64) @ voices.T)
+    leading = np.flatnonzero(variances > 1e-6)[-min(rank, len(voices) // 2 or 1) :]
+    variances, gains = variances[leading], (variances[leading[0]] / variances[leading]) ** 0.25
+    return np.asarray((mixtures[:, leading] * np.sqrt((1 - gains) / variances)).T @ voices, np.float32)

@@ -1,0 +1,108 @@
+"""Enrolling background speakers as the impostors that scores are normalised against."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from twosec.arrays import Floats
+from twosec.errors import UnusableAudio, UserError
+from twosec.evaluation.normalisation import NormalisationSettings, impostor_moments
+from twosec.models.backends.base import Backend
+from twosec.models.background import Background, Session, by_speaker
+from twosec.seeds import rng_for
+from twosec.system.design import SystemSettings
+from twosec.system.part import Cohort, Part
+from twosec.system.recogniser import System
+
+# A cohort model is enrolled on no more sessions of each copy than this, to stay like a real one.
+COHORT_SESSIONS = 15
+LEAST_COHORT = 3
+
+
+class _Impostor(NamedTuple):
+    speaker: str
+    person: str
+    model: Floats | None
+    test: Floats | None
+
+
+def with_cohort(settings: SystemSettings, trained: Sequence[tuple[Backend, Background]]) -> System:
+    """The system of these back ends, each given with the background that it was trained on."""
+    norm = settings.shared.norm
+    by_part = [_impostors(backend, norm, background, settings.shared.seed) for backend, background in trained]
+    everywhere = set.intersection(*({one.speaker for one in own} for own in by_part))
+    by_part = [[one for one in own if one.speaker in everywhere] for own in by_part]
+    persons = np.array([one.person for one in by_part[0]])
+    if norm.kind != "none" and len(set(persons)) < LEAST_COHORT:
+        raise UserError(
+            f"score normalisation needs {LEAST_COHORT} background speakers or more; set --norm.kind=none"
+        )
+    parts = [_part(*pair, own) for pair, own in zip(trained, by_part, strict=True)]
+    system = System(settings, parts, np.empty((len(parts), 0, 2)))
+    if not (norm.joint or norm.kind == "zt"):
+        return system
+    among, own = (
+        [part.score(part.cohort.models, part.cohort.tests) for part in parts],
+        persons[:, None] == persons,
+    )
+    if norm.joint:
+        spreads = [max(float(scores[~own].std()), 1e-12) for scores in among]
+        parts = [replace(part, scale=1 / spread) for part, spread in zip(parts, spreads, strict=True)]
+        among = [part.scale * scores for part, scores in zip(parts, among, strict=True)]
+    moments = [impostor_moments(scores, norm.top, own) for scores in system.pooled(among)]
+    return System(settings, parts, np.stack(moments))
+
+
+def _part(backend: Backend, background: Background, impostors: Sequence[_Impostor]) -> Part:
+    nothing = np.empty((0, 0), np.float32)
+    models = [one.model for one in impostors if one.model is not None]
+    tests = [one.test for one in impostors if one.test is not None]
+    cohort = Cohort(
+        np.stack(models, dtype=np.float32) if models else nothing,
+        np.vstack(tests) if tests else nothing,
+        np.cumsum([len(test) for test in tests], dtype=np.float64),
+    )
+    if models:
+        return Part(backend, cohort, len(models[0]))
+    some = [matrix for _, matrix in background.sample_sessions(COHORT_SESSIONS, "size")]
+    return Part(backend, cohort, len(backend.enroll(some)))
+
+
+def _impostors(
+    backend: Backend, norm: NormalisationSettings, background: Background, seed: int
+) -> list[_Impostor]:
+    if norm.kind == "none":
+        return []
+    chosen = rng_for(seed, "cohort").permutation(list(background.speakers))[: norm.cohort].tolist()
+    return background.where(last_copy=norm.copies).total(
+        _enroll_impostors, backend=backend, norm=norm, chosen=chosen, seed=seed
+    )
+
+
+def _enroll_impostors(
+    sessions: Iterable[Session], backend: Backend, norm: NormalisationSettings, chosen: list[str], seed: int
+) -> list[_Impostor]:
+    impostors, wanted = [], set(chosen)
+    needs_tests = norm.needs_tests and not (backend.symmetric and norm.kind == "s")
+    for speaker, group in by_speaker(sessions):
+        if speaker in wanted:
+            own = list(itertools.islice(group, COHORT_SESSIONS * (1 + norm.copies)))
+            drawn = own[rng_for(seed, "cohort test", speaker).integers(len(own))]
+            with suppress(UnusableAudio):  # too little speech for a model: the cohort does without
+                model = backend.enroll(_as_enrolled(own)) if norm.needs_models else None
+                test = np.array(*backend.prepare([drawn.matrix])) if needs_tests else None
+                impostors.append(_Impostor(speaker, drawn.label.person, model, test))
+    return impostors
+
+
+def _as_enrolled(sessions: Sequence[Session]) -> list[Floats]:
+    """As a system enrols: each recording whole, and then its degraded cuts."""
+    clean = itertools.groupby(
+        (one for one in sessions if not one.label.copy), lambda one: one.label.recording
+    )
+    whole = [np.concatenate([matrix for _, matrix in cuts]) for _, cuts in clean]
+    return whole + [matrix for label, matrix in sessions if label.copy]
