@@ -22,7 +22,8 @@ def imported_floors(path):
         if isinstance(node, ast.Import | ast.ImportFrom):
             prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             names = ((prefix + alias.name).split(".") for alias in node.names)
-            yield from (name[1] for name in names if name[0] == "twosec" and name[1] != "__version__")
+            floors = ([*name, "api"][1] for name in names if name[0] == "twosec")  # twosec itself is the API
+            yield from (floor for floor in floors if floor != "__version__")
 
 
 def test_a_floor_imports_only_from_those_below_it(root):

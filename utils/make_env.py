@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Make the checkout's Python environment, .venv. path.sh calls this; several may do so at once."""
 
+import compileall
 import fcntl
 import subprocess
 import sys
@@ -24,6 +25,8 @@ def make_environment(root: Path) -> None:
             venv.create(folder, clear=(folder / "pyvenv.cfg").exists(), with_pip=True, symlinks=True)
         pip = [str(folder / "bin/python3"), "-m", "pip", "--disable-pip-version-check", "--quiet"]
         subprocess.run([*pip, "install", "--editable", ".[test]"], cwd=root, stdout=sys.stderr, check=True)
+        # pip leaves an editable package uncompiled, and Python can't catch up if bytecode writing is off.
+        compileall.compile_dir(root / "src", quiet=1)
         mark.write_text(str(root))
 
 

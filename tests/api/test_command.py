@@ -1,4 +1,3 @@
-import gc
 import json
 import os
 import signal
@@ -16,7 +15,6 @@ def command(monkeypatch, capsys, tmp_path):
     """Runs `twosec` in this process, checks its exit code, and gives what it printed."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
-    monkeypatch.setattr(gc, "set_threshold", lambda *_: None)
 
     def run(*arguments, code=0):
         monkeypatch.setattr(sys, "argv", ["twosec", *map(str, arguments)])

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 source=/dev/null
+# shellcheck shell=bash
 case $corpus in
   synthetic) local/make_synthetic.py --seed "$seed" "$corpus_dir" ;;
   download) local/download_librispeech.py --url "$download_url" conf/two_second_protocol "$corpus_dir" ;;

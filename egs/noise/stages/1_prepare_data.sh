@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 source=/dev/null
+# shellcheck shell=bash
 protocol=conf/two_second_protocol
 if [[ $source == synthetic ]]; then protocol=$corpus_dir/protocol; fi
 if [[ $background_speakers == all ]]; then background_speakers=0; fi

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 source=/dev/null
+# shellcheck shell=bash
 . local/common.sh
 
 add_noise() { steps/degrade_data.py "${jobs[@]}" --seed "$seed" "${@:2}" "$data/$1"; }

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154 source=/dev/null
+# shellcheck shell=bash
 . local/common.sh
 
 score() { # TEST_SET

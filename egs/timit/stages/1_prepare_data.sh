@@ -1,3 +1,3 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 local/prepare_data.py --dialects "$dialects" --sex "$sex" --populations "$populations" --seed "$seed" \
   "$corpus_dir" "$data/all" "$data/train" "$data/test"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 automatic=(steps/segment.py --nj "$nj" --cmd "$cmd")
 case $segmentation in
   labels) segment=(steps/segment_by_phones.py) ;;

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 mfcc=(steps/compute_mfcc.py --nj "$nj" --cmd "$cmd" --config "$mfcc_config")
 
 "${mfcc[@]}" "$data/speech" "$exp/feats/$mfcc_name/speech"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 train=(steps/train_gmm_sweep.py --nj "$nj" --cmd "$cmd" --config "$gmm_config" --seed "$seed" "$data/train")
 feats=$exp/feats/$mfcc_name
 system=${gmm_name}_$mfcc_name

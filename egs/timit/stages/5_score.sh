@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 feats=$exp/feats/$mfcc_name
 system=${gmm_name}_$mfcc_name
 

@@ -2,6 +2,8 @@
 """Cut steady vowels to the thesis's lengths: 200 ms for KIND vocalset, 100 ms for hillenbrand.
 
 The vowels of your own folder stay whole.
+
+Example: local/cut_excerpts.py vocalset data/steady data/all
 """
 
 from dataclasses import dataclass

@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Synthesise five sustained vowels for each of some men, women and children."""
+"""Synthesise five sustained vowels for each of some men, women and children.
+
+Example: local/make_voices.py /tmp/vowels
+"""
 
 from dataclasses import dataclass
 

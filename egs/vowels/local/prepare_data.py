@@ -2,6 +2,8 @@
 """Make a data directory, with the table utt2vowel, from VocalSet, Hillenbrand's corpus or your own folder.
 
 Your own files are SPEAKER/VOWEL.wav; further takes are SPEAKER/VOWEL_2.wav or SPEAKER/VOWEL/ANY.wav.
+
+Example: local/prepare_data.py /path/to/VocalSet data/recordings
 """
 
 from dataclasses import dataclass

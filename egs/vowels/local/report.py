@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Gather the results of egs/vowels into results.csv and report.html."""
+"""Gather the results of egs/vowels into results.csv and report.html.
+
+Example: local/report.py exp/results/* exp/results.csv exp/report.html
+"""
 
 from dataclasses import replace
 from pathlib import Path

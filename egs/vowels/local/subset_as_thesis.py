@@ -2,6 +2,8 @@
 """Keep as much of KIND vocalset or hillenbrand as the thesis had: five vowels, once each.
 
 That is 4 women and 4 men singing, or 27 children, 11 women and 6 men speaking; the first ids are taken.
+
+Example: local/subset_as_thesis.py vocalset data/all data/thesis_size
 """
 
 from pathlib import Path

@@ -1,2 +1,2 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 local/prepare_data.py --segmentation "$segmentation" "$corpus_dir" "$data/recordings"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 steady=$data/recordings
 if [[ ! -f $steady/spans ]]; then
   steady=$data/steady

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 . local/names.sh
 frames=(--nj "$nj" --cmd "$cmd" --frame-length "$frame_length" --frame-shift "$frame_shift"
   --sample-frequency "$sample_frequency")

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 . local/names.sh
 held_out=vowel
 [[ $target == speaker ]] || held_out=speaker

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 . local/names.sh
 
 for set in "${sets[@]}"; do

@@ -1,2 +1,2 @@
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash
 local/report.py "$exp"/results/* "$exp/results.csv" "$exp/report.html"

@@ -1,7 +1,6 @@
 """The `twosec` command: its subcommands and their options."""
 
 import argparse
-import gc
 import re
 from pathlib import Path
 
@@ -140,8 +139,6 @@ def _run(arguments: argparse.Namespace) -> int:
         lay_out_recipe(arguments.name, arguments.folder)
         print(f"Run it with {arguments.folder / 'run.sh'}; --help lists its options.")
         return 0
-    # Imports make many objects and little garbage; collecting so often would cost a twentieth of a run.
-    gc.set_threshold(100_000)
     from twosec.cli.commands import run_command  # with NumPy, which --help can do without
 
     return run_command(arguments)
