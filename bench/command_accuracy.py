@@ -14,7 +14,7 @@ import twosec.cli  # keeps BLAS to one thread, before NumPy loads
 import numpy as np
 
 import twosec
-from twosec.api.decisions import match_threshold
+from twosec.api.decisions import identification
 from twosec.evaluation.detection import cllr, eer
 from twosec.features.channels import TELEPHONE_RATE, telephone_band, transcode
 from twosec.features.framing import resample
@@ -59,30 +59,35 @@ def measure(title, store, tests):
     told, is_target = np.isfinite(scores[0]), np.arange(len(names))[:, None] == truth
     trials = np.log(10) * scores[:, told], is_target[:, told]
     named = np.mean([answer.speaker == speaker for answer, (speaker, _) in zip(answers, tests, strict=True)])
-    unknown, missed = np.mean([with_strangers(scores, truth, draw) for draw in range(HALVES)], axis=0)
+    unknown, missed = np.mean([with_strangers(answers, tests, names, draw) for draw in range(HALVES)], axis=0)
     figures = [1 - told.mean(), np.mean(~told | (scores.argmax(axis=0) != truth)), eer(*trials), named]
     cells = [f"{100 * figure:.1f}" for figure in (*figures, unknown, missed)]
     print(f"| {title} | {len(tests)} | {' | '.join(cells)} | {cllr(*trials):.2f} |", flush=True)
 
 
-def with_strangers(scores, truth, draw):
+def with_strangers(answers, tests, names, draw):
     """With a random half enrolled: the strangers' tests that are unknown, and the others' that are missed.
 
     A score doesn't depend on who else is enrolled, so this is what a store of that half answers.
     """
-    half = rng_for(draw, "half").permutation(len(scores))[: len(scores) // 2]
-    ranked, best = np.sort(scores[half], axis=0).T, half[scores[half].argmax(axis=0)]
-    is_named = np.array([own[-1] >= match_threshold(None, len(half), own[:-1]) for own in ranked])
-    is_unknown, is_stranger = ~is_named & np.isfinite(scores[0]), ~np.isin(truth, half)
-    return is_unknown[is_stranger].mean(), 1 - (is_named & (best == truth))[~is_stranger].mean()
+    half, unknown, missed = set(rng_for(draw, "half").permutation(names)[: len(names) // 2]), [], []
+    for answer, (speaker, _) in zip(answers, tests, strict=True):
+        answer = identification(
+            answer.recording, [one for one in answer.ranking if one.name in half], None, 1
+        )
+        if speaker in half:
+            missed.append(answer.speaker != speaker)
+        else:
+            unknown.append(answer.decision == "unknown")
+    return np.mean(unknown), np.mean(missed)
 
 
 def timit_sets(folder):
-    """As in the thesis: eight sentences enrol a speaker, and each of the other two is a test."""
+    """As in the thesis: seven sentences enrol a speaker, and each of the other three is a test."""
     sets = [], []
     for speaker, files in itertools.groupby(audio_files(folder), lambda path: path.parent.name):
         for place, path in enumerate(files):
-            sets[place >= 8].append((speaker, path))
+            sets[place >= 7].append((speaker, path))
     return sets
 
 

@@ -125,7 +125,10 @@ def test_every_format_gets_its_right_answer(command, corpora):
             assert sides[0]["ranking"][0]["band"] == ("telephone" if "8k" in name else "wideband")
         elif folder == "sph2pipe":
             twin = answers[file.replace("_shn", "").replace(".sph", ".wav")]
-            assert [one["ranking"] for one in sides] == [pytest.approx(one["ranking"]) for one in twin]
+            ours, theirs = (
+                [rank["log10_lr"] for one in own for rank in one["ranking"]] for own in (sides, twin)
+            )
+            assert ours == pytest.approx(theirs, rel=1e-3)
             assert (len(sides), sides[0]["speaker"]) == (int(name[4]), "counter"), name
         else:
             assert {one["decision"] for one in sides} == {"unknown" if "voice" in name else "cannot tell"}

@@ -59,12 +59,13 @@ def test_noise_gets_no_name_at_any_threshold(store):
 
 
 @pytest.mark.parametrize(
-    ("others", "threshold"), [([], 1), ([-3] * 9, 2), ([-3] * 8 + [2.4], 2), ([1] * 9, 4), ([-3] * 99, 3)]
+    ("others", "threshold"),
+    [([], 1), ([-3] * 9, 1.477), ([-3] * 8 + [2.4], 1.477), ([1] * 9, 5.227), ([-3] * 199, 2.778)],
 )
 def test_the_threshold_rises_with_the_number_of_rivals_and_their_usual_ratio(others, threshold):
     candidates = [Candidate(str(place), ratio, "wideband") for place, ratio in enumerate([*others, 2.5])]
     answer = identification(Recording("a", None, 0, 2), candidates, None, 1)
-    assert answer.threshold == pytest.approx(threshold)
+    assert answer.threshold == pytest.approx(threshold, abs=1e-3)
     assert answer.speaker == (str(len(others)) if threshold < 2.5 else None)
 
 

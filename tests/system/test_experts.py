@@ -4,6 +4,7 @@ import pytest
 from twosec.corpora.synthetic_chapters import write_chapters
 from twosec.errors import UserError
 from twosec.evaluation.detection import eer
+from twosec.features.channels import telephone_band
 from twosec.features.degradation import DegradationSettings, degrade
 from twosec.features.framing import resample
 from twosec.io.conf import load_settings
@@ -68,8 +69,21 @@ def test_speakers_are_told_apart_in_each_condition(trained):
 def test_a_test_gets_the_score_of_its_expert_alone(trained):
     system, models, (_, _, calls), _ = trained
     phone = system.experts[-1]
-    alone = phone.score(models[:, -phone.model_size :], calls[:2])
+    alone = phone.score(models[:, -phone.model_size - 1 : -1], calls[:2])
     np.testing.assert_allclose(system.score(models, calls[:2]), alone, atol=2e-3)
+
+
+def test_a_clean_test_meets_a_speaker_from_calls_over_the_line(trained):
+    system, models, (clean, _, calls), is_target = trained
+    callers = np.stack([system.enroll([call]) for call in calls[::2]])
+    assert callers[:, -1].all() and models[:, -1].mean() < 0.2
+    scores, phone = system.score(np.vstack([callers, models]), clean[1::2]), system.experts[-1]
+    banded = [(telephone_band(*sound), 8000) for sound in clean[1::2]]
+    np.testing.assert_allclose(
+        scores[:6], phone.score(callers[:, -phone.model_size - 1 : -1], banded), atol=0.1
+    )
+    np.testing.assert_allclose(scores[6:], system.score(models, clean[1::2]), atol=2e-3)
+    assert eer(scores[:6], is_target[:, 1::2]) < 0.25
 
 
 def test_a_score_depends_on_neither_company_nor_gain_nor_saving(trained, tmp_path):

@@ -79,7 +79,7 @@ class Store:
             self._enrolled([name], [one.name for one in self.speakers()])
             return Comparison([test.recording], "cannot tell")
         claimed = candidates.pop(*self._enrolled([name], candidates))
-        least = match_threshold(threshold, rivals=[one.log10_lr for one in candidates.values()])
+        least = match_threshold(threshold, rivals=list(candidates.values()))
         return Comparison.of([test.recording], claimed.log10_lr, claimed.band, least)
 
     def remove(self, *names: str) -> None:

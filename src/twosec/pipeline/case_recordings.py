@@ -64,7 +64,7 @@ def extract_vectors(system_file: Path, case: Case, out: OutputDir, jobs: Jobs) -
     """Write an archive with a unit vector for each recording: those of the system's parts, joined."""
     system = System.load(system_file)
     if isinstance(system, Experts):  # vectors of different experts can't be compared
-        system = max(system.experts, key=lambda expert: expert.settings.shared.augment.telephone_band)
+        system = system.experts[system.for_calls or 0]
     if any(part.backend not in VECTOR_BACKENDS for part in system.settings.parts):
         raise UserError(
             f"{system_file} gives no vectors; its --backend must be {' or '.join(VECTOR_BACKENDS)}"

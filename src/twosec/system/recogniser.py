@@ -37,6 +37,8 @@ class Features:
     seconds: float
     expert: int = 0
     """Whose parts these are, where a system has experts."""
+    speech: Speech | None = None
+    """Kept there, in case another expert must hear it too."""
 
 
 @dataclass(frozen=True, eq=False)
