@@ -29,7 +29,7 @@ PASSES_PER_SPLIT = 4
 SPLIT_DEVIATIONS = 0.5
 
 # Up to these sizes, it is quicker to keep the frames' moments and to leave out no posterior.
-SMALL_GAUSSIANS = 32
+SMALL_GAUSSIANS = 128
 SMALL_VALUES = 2**22
 
 
