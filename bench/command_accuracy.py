@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """How well the twosec command's model does, through the API: known speakers, strangers, calls and TIMIT.
 
 Example: bench/command_accuracy.py /path/to/LibriSpeech --timit /path/to/timit-sample

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """`twosec identify` from a cold start with many speakers enrolled, and its memory on a long recording.
 
 The speakers are copies of one enrolment, as the time depends only on how many there are.

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""One EM pass over an hour of 50-dimensional frames, on one core, beside Kaldi and scikit-learn."""
+"""One EM pass over 50-dimensional frames, on one core, beside Kaldi and scikit-learn."""
 
 import tempfile
 from pathlib import Path
@@ -19,7 +19,7 @@ FEATURES = CepstraSettings(num_mel_bins=30, num_ceps=25, delta_order=1)
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hours", type=float, default=1)
-    parser.add_argument("--gaussians", type=int, nargs="+", default=[256])
+    parser.add_argument("--gaussians", type=int, nargs="+", default=[256, 2048])
     options = parser.parse_args()
     harness.use_cores(1)
     utterances = [
@@ -65,7 +65,8 @@ def compare(work, frames, size, repeats):
     shift = np.abs((made["gmm"].means - peer.means_) / np.sqrt(gmm.variances)).max()
     assert gap < 1e-2 and shift < 0.05, "the models disagree"
     agreement = (
-        f"against scikit-learn: likelihoods within {gap:.0e} nat, new means within {shift:.0e} deviations"
+        f"against scikit-learn: likelihoods within {gap:.0e} nat, new means within {shift:.0e} deviations; "
+        + harness.share_of_peak(len(frames), size, gmm.dim, timings["twosec"])
     )
     harness.report(f"EM pass, {len(frames)} frames, {size} Gaussians", timings, agreement)
 

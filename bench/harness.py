@@ -1,8 +1,10 @@
 """What the benchmarks share: speech to work on, timing on chosen cores, and the table of results."""
 
 import argparse
+import functools
 import itertools
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import twosec.cli  # noqa: F401  (keeps BLAS to one thread, before NumPy loads)
+
+# isort: split
+import numpy as np
+
 from twosec.corpora.phone_sounds import random_sentence
 from twosec.corpora.synthesiser import speak
 from twosec.corpora.voices import draw_voice
@@ -29,7 +35,7 @@ RATE = 16000
 class Timing:
     seconds: float
     megabytes: float = 0.0
-    """The peak memory of a whole process; 0 for a call."""
+    """The peak memory of a whole process, or what a call added to its caller's."""
 
 
 def parser(about):
@@ -93,9 +99,27 @@ def time_process(command, **run_options):
 
 
 def time_call(function):
-    began = time.perf_counter()
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak; see proc(5)
+    before, began = _peak_megabytes(), time.perf_counter()
     function()
-    return Timing(time.perf_counter() - began)
+    return Timing(time.perf_counter() - began, _peak_megabytes() - before)
+
+
+def _peak_megabytes():
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
+@functools.cache
+def peak_flops():
+    """Of a large float32 matrix product on one core."""
+    square = np.ones((2048, 2048), np.float32)
+    return 2 * 2048**3 / min(time_call(lambda: square @ square).seconds for _ in range(5))
+
+
+def share_of_peak(frames, gaussians, dim, timing):
+    """Counting only the product that gives the log densities."""
+    share = 2 * frames * gaussians * (1 + 2 * dim) / timing.seconds / peak_flops()
+    return f"{share:.0%} of this core's {peak_flops() / 1e9:.0f} GFLOPS"
 
 
 def race(contestants, repeats):
@@ -110,14 +134,8 @@ def report(work, timings, agreement):
     """The first contestant is twosec."""
     ours = next(iter(timings.values())).seconds
     rows = [
-        (
-            name,
-            f"{timing.seconds:.3f}",
-            f"{timing.seconds / ours:.1f}",
-            f"{timing.megabytes:.0f}" if timing.megabytes else "",
-        )
-        for name, timing in timings.items()
+        (name, f"{one.seconds:.3f}", f"{one.seconds / ours:.1f}", f"{one.megabytes:.0f}")
+        for name, one in timings.items()
     ]
-    print(
-        Table((work, "seconds", "x twosec's", "peak MB"), rows).as_text(), agreement, "", sep="\n", flush=True
-    )
+    table = Table((work, "seconds", "x twosec's", "peak MB"), rows)
+    print(table.as_text(), agreement, "", sep="\n", flush=True)

@@ -2,8 +2,10 @@
 """A GMM for each of 630 speakers, and all tests scored against all, on one core, beside scikit-learn.
 
 The sizes are TIMIT's under the thesis's protocol: 3000 frames of 13 cepstra a speaker, and two tests of 250.
-Both sides start from k-means and stop at scikit-learn's default tolerance, in float32.
+Both sides start from k-means and stop at scikit-learn's default tolerance, in float32, with a tiny floor.
 """
+
+from dataclasses import replace
 
 import harness
 import numpy as np
@@ -18,7 +20,7 @@ from twosec.seeds import rng_for
 
 FEATURES = CepstraSettings(frame_length=16, frame_shift=8, first_cep=1, use_energy=False)
 TRAINING_FRAMES, TESTS, TEST_FRAMES = 3000, 2, 250
-SETTINGS = GmmSettings(16, "kmeans", tolerance=1e-3)
+SETTINGS = GmmSettings(16, "kmeans", tolerance=1e-3, variance_floor=1e-6)
 
 # scikit-learn scores fastest in blocks of about this many frames.
 PEER_BLOCK_FRAMES = 8000
@@ -71,7 +73,9 @@ def compare(training, tests, step, repeats):
 
     def race(ours, theirs):
         def scaled_up():
-            return harness.Timing(harness.time_call(theirs).seconds * len(training) / len(shared))
+            return replace(
+                timing := harness.time_call(theirs), seconds=timing.seconds * len(training) / len(shared)
+            )
 
         return harness.race({"twosec": lambda: harness.time_call(ours), "scikit-learn": scaled_up}, repeats)
 
@@ -84,12 +88,15 @@ def compare(training, tests, step, repeats):
     )
     theirs = [Gmm(peer.weights_, peer.means_, peer.covariances_) for peer in made["peers"]]
     gap = np.median(np.abs(score_gmms(theirs, tests).T - made["scores"]))
+    share = harness.share_of_peak(
+        len(frames), len(training) * SETTINGS.num_gauss, frames.shape[1], scored["twosec"]
+    )
     assert gain > -0.1 and gap < 1e-3, f"the fits differ by {gain} nats a frame, and the scores by {gap}"
     harness.report(
         f"Training {len(training)} GMMs", trained, f"fit, twosec less scikit-learn: {gain:+.3f} nat a frame"
     )
     harness.report(
-        f"Scoring {len(tests)} tests", scored, f"median difference on the same models {gap:.0e} nat"
+        f"Scoring {len(tests)} tests", scored, f"median difference on the same models {gap:.0e} nat; {share}"
     )
     both = {name: harness.Timing(trained[name].seconds + scored[name].seconds) for name in trained}
     harness.report("Both", both, f"scikit-learn's times are scaled up from {len(shared)} of the models")
