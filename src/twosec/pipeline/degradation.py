@@ -123,7 +123,7 @@ def write_noise(
         raise UserError(f"noise is written as WAV; end the name {path.name} in .wav")
     talkers = [resample(*audio, rate) for audio in voices.values()]
     noise = draw_noise(round(seconds * rate), rate, settings, rng_for(seed, "noise"), talkers)
-    _write_wav(path, limit(noise / abs(noise).max()), rate, settings)
+    _write_wav(path, [limit(noise / abs(noise).max())], rate, settings)
 
 
 def _write_wav(path: Path, copies: Iterable[Floats], rate: int, settings: DegradationSettings) -> int:
