@@ -7,7 +7,7 @@ import numpy as np
 
 from twosec.arrays import Floats, Ints
 from twosec.errors import UserError
-from twosec.features.filterbank import Filterbank, cosine_transform, filterbank
+from twosec.features.filterbank import Filterbank, cosine_transform, filterbank, lifter_gains
 from twosec.features.framing import frame_starts, resample
 from twosec.features.lpc import lag_transform, levinson, lpc_cepstra
 from twosec.features.spectrum import SpectrumSettings, power_spectra
@@ -90,8 +90,8 @@ def compute_cepstra(
         features = _log(envelopes, height * gain**exponent, floor**exponent)
         if orders:
             features = features @ cosine_transform(features.shape[1], orders)
-    if orders and (lifter := settings.cepstral_lifter):
-        features *= (1 + lifter / 2 * np.sin(np.pi / lifter * np.array(orders))).astype(np.float32)
+    if orders and settings.cepstral_lifter:
+        features *= lifter_gains(settings.cepstral_lifter, orders)
 
     if settings.use_energy:
         log_energy = _log(energy, gain, max(floor, settings.energy_floor))

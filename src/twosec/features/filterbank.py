@@ -58,3 +58,8 @@ def cosine_transform(bands: int, orders: range) -> Floats:
     order = np.array(orders)
     basis = np.cos(np.pi / bands * np.outer(np.arange(bands) + 0.5, order))
     return np.asarray(basis * np.sqrt(np.where(order == 0, 1, 2) / bands), dtype=np.float32)
+
+
+@functools.lru_cache(maxsize=32)
+def lifter_gains(lifter: float, orders: range) -> Floats:
+    return np.asarray(1 + lifter / 2 * np.sin(np.pi / lifter * np.array(orders)), dtype=np.float32)

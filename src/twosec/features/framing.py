@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from twosec.arrays import Floats, Ints, ranges
 from twosec.errors import UnusableAudio, UserError
@@ -72,11 +71,21 @@ def frame_starts(num_samples: int, rate: int, settings: FrameSettings, spans: Fl
 def cut_frames(samples: Floats, starts: Ints, length: int) -> Floats:
     """[frames, length], read-only: a view where frames are evenly spaced. The signal's ends are mirrored."""
     stretch, starts = covering_stretch(samples, starts, length)
-    every = as_strided(stretch, (len(stretch) - length + 1, length), stretch.strides * 2, writeable=False)
+    return sliding_frames(stretch, length)[frame_places(starts)]
+
+
+def sliding_frames(samples: Floats, length: int) -> Floats:
+    """NumPy's sliding_window_view, without the overhead that would show on every short file."""
+    buffer, strides = np.ascontiguousarray(samples).data.toreadonly(), (samples.itemsize, samples.itemsize)
+    return np.ndarray((len(samples) - length + 1, length), samples.dtype, buffer, strides=strides)
+
+
+def frame_places(starts: Ints) -> Ints | slice:
+    """The starts within a `covering_stretch`, as a slice if they are evenly spaced."""
     steps = starts[1:] - starts[:-1]
-    if len(steps) and steps[0] > 0 and (steps == steps[0]).all():
-        return every[:: steps[0]]
-    return every[starts]
+    return (
+        slice(None, None, steps[0]) if len(steps) and steps[0] > 0 and (steps == steps[0]).all() else starts
+    )
 
 
 def covering_stretch(samples: Floats, starts: Ints, length: int) -> tuple[Floats, Ints]:

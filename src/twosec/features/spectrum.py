@@ -8,7 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from twosec.arrays import Complexes, Floats, Ints, blocks, unbuffered
-from twosec.features.framing import WINDOWS, FrameSettings, covering_stretch, cut_frames, window
+from twosec.features.framing import (
+    WINDOWS,
+    FrameSettings,
+    covering_stretch,
+    frame_places,
+    sliding_frames,
+    window,
+)
 from twosec.settings import option
 
 BLOCK_SAMPLES = 2**18
@@ -42,7 +49,8 @@ def power_spectra(
     """Kaldi's analysis of the frames that begin at `starts`: mean removal, pre-emphasis, window, FFT."""
     length, fft_length = settings.length_at(rate), fft_length or settings.fft_length_at(rate)
     taper = _taper(settings.window_type, length, fft_length)
-    padded = np.zeros((min(len(starts), max(BLOCK_SAMPLES // fft_length, 8)), fft_length), np.float32)
+    padded = np.empty((min(len(starts), max(BLOCK_SAMPLES // fft_length, 8)), fft_length), np.float32)
+    padded[:, length:] = 0
     spectra: Complexes = np.empty((len(padded), fft_length // 2 + 1), np.complex64)
     power = np.empty(spectra.shape, np.float32)
     for run in blocks(len(starts), BLOCKS_PER_RUN * len(padded)):
@@ -75,7 +83,8 @@ def _prepare(samples: Floats, starts: Ints, length: int, settings: SpectrumSetti
     predecessor; and its energy about the mean.
     """
     stretch, starts = covering_stretch(samples, starts, length)
-    frames = cut_frames(stretch, starts, length)
+    places = frame_places(starts)
+    frames = sliding_frames(stretch, length)[places]
     energy, means = np.vecdot(frames, frames), np.zeros(len(frames), np.float32)
     if settings.remove_dc_offset:
         means = np.einsum("tn->t", frames) / length
@@ -90,5 +99,5 @@ def _prepare(samples: Floats, starts: Ints, length: int, settings: SpectrumSetti
         emphasised[0] = 0
         np.multiply(stretch[:-1], -factor, out=emphasised[1:])
         emphasised += stretch
-        frames = cut_frames(emphasised, starts, length)
+        frames = sliding_frames(emphasised, length)[places]
     return frames, (1 - factor) * means, firsts, energy
