@@ -10,6 +10,7 @@ from hypothesis import settings
 ROOT = Path(__file__).resolve().parents[1]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=1500)
 settings.load_profile("seeded")
 
 

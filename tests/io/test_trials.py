@@ -119,3 +119,11 @@ def test_any_file_is_read_or_refused(saved, text):
             continue
         assert len(entries(table)) == len(table) > 0
         assert np.isfinite(table.values).all()
+
+
+def test_a_list_past_the_limit_is_refused_from_its_first_lines(tmp_path):
+    with (tmp_path / "scores").open("w") as file:
+        file.write("a b 1\n" * 50_000)
+        file.truncate(6 * 600_000_000)  # sparse, so it takes no room
+    with pytest.raises(UserError, match="about 600,000,000 lines, and the limit is 500,000,000"):
+        read_scores(tmp_path / "scores")

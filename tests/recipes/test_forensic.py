@@ -87,8 +87,9 @@ def test_a_ratio_depends_on_neither_the_truth_nor_the_other_calls_nor_the_files_
     assert len(after) == 6 and after == pytest.approx({pair: before[pair] for pair in after}, abs=1e-3)
     clusters = dict(rows(tmp_path / "exp/clusters.csv")[1:])
     assert {row[0] for row in rows(tmp_path / "exp/questioned.csv")[1:]} == set(clusters.values())
-    assert "2 utterance(s) could not be used" in printed
-    assert "<b>" not in (tmp_path / "exp/report.html").read_text()
+    page = (tmp_path / "exp/report.html").read_text()
+    assert "could not be used" in printed and "call-hiss" in page and "call-empty" in page
+    assert "<b>" not in page
 
 
 def test_too_small_a_reference_gives_rankings_and_no_ratios(work, tmp_path):

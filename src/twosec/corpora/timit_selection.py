@@ -50,7 +50,8 @@ def choose_speakers(sentences: Sequence[Sentence], selection: TimitSelection) ->
         f"Of the corpus's {len(dialect_of)} speakers, {len(speakers)} {_describe(*choices[used])} are used."
     ]
     if used and selection.largest < math.inf:
-        notes[0] += f" It has only {len(pools[0])} {_describe(*choices[0])}."
+        few = f"only {len(pools[0])}" if pools[0] else "no"
+        notes[0] += f" It has {few} {_describe(*choices[0])}."
     if too_large := [size for size in selection.wanted if size != "all" and int(size) > len(speakers)]:
         notes.append(
             f"That is too few for a population of {' or '.join(too_large)}; {len(speakers)} is used instead."

@@ -24,6 +24,8 @@ from twosec.arrays import Bools, Floats, Ints, blocks
 from twosec.errors import UserError
 from twosec.io.text import Line, read_blocks, write_lines
 
+MAX_TRIALS = 500_000_000
+
 _TARGET_WORDS = ("target", "tgt", "1", "true")
 _NONTARGET_WORDS = ("nontarget", "non-target", "imp", "0", "false")
 _LABELS = dict.fromkeys(_TARGET_WORDS, 1.0) | dict.fromkeys(_NONTARGET_WORDS, 0.0)
@@ -143,6 +145,7 @@ def _read(path: Path, form: _Format) -> TrialTable:
     value_column = None
     for block in _field_blocks(path, form):
         if value_column is None:
+            _check_size(path, block)
             value_column = max(form.value_columns, key=lambda column: _likeness(block.column(column), form))
         first_id = 1 if value_column == 0 else 0
         model_of = np.fromiter(map(models.__getitem__, block.column(first_id)), np.int32)
@@ -161,6 +164,13 @@ def _read(path: Path, form: _Format) -> TrialTable:
     return _without_repeats(
         TrialTable(list(models), list(tests), model_of, test_of, values, lines), lines, path
     )
+
+
+def _check_size(path: Path, first: _Block) -> None:
+    """Judged by the first lines, so that a refusal is quick."""
+    line_bytes = (sum(map(len, first.fields)) + len(first.fields)) / len(first.lines)
+    if (count := path.stat().st_size / line_bytes) > MAX_TRIALS:
+        raise UserError(f"{path} has about {count:,.0f} lines, and the limit is {MAX_TRIALS:,}; split it")
 
 
 def _field_blocks(path: Path, form: _Format) -> Iterator[_Block]:
