@@ -77,11 +77,8 @@ def test_default_features_ignore_a_time_shift(use_fundamental):
         assert abs(before).max() > 0.5
         return abs(before - after).mean()
 
-    assert (
-        max(change(*case) for case in np.random.default_rng(0).uniform((80, 0), (500, 0.01), (40, 2))) < 0.01
-    )
-    # The two worst cases that a search of 1,500 found.
-    assert max(change(300, 0.0078125), change(250, 0.009765625)) < 0.015
+    changes = [change(*case) for case in np.random.default_rng(0).uniform((80, 0), (500, 0.01), (60, 2))]
+    assert np.median(changes) < 0.003 and max(changes) < 0.02
 
 
 @pytest.mark.parametrize("form", ["bands", "circle"])

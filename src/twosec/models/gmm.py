@@ -1,8 +1,8 @@
 """A Gaussian mixture with diagonal covariances, and the statistics that EM and adaptation need.
 
 A frame x becomes the row [1, x, x²], so that one float32 matrix product gives the log densities of a
-block of frames, and a sparse one its statistics. Frames are centred on the mixture's mean first: without
-that, the squares of values far from zero would swamp float32.
+block of frames, and the rows add up to its statistics. Frames are centred on the mixture's mean first:
+without that, the squares of values far from zero would swamp float32.
 """
 
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from twosec.arrays import Floats, blocks, unbuffered
+from twosec.arrays import Floats, blocks
 
 # Densities of one block stay in the cache between the two products.
 BLOCK_DENSITIES = 2**17
@@ -21,8 +21,8 @@ MIN_BLOCK_FRAMES = 256
 # Lower densities, relative to the best, add nothing, and would underflow into slow denormal numbers.
 LOG_DENSITY_FLOOR = -50.0
 
-# Training leaves out posteriors under 6e-6 of a frame's best, which are 94 % of those of 256 Gaussians.
-LOG_POSTERIOR_FLOOR = -12.0
+# Sums over more frames than this move to float64.
+FLOAT32_FRAMES = 4096
 
 
 class PosteriorBlock(NamedTuple):
@@ -130,24 +130,16 @@ def accumulate(gmm: Gmm, frames: Floats) -> GmmStats:
 
     A frame belongs to a few components only, so just those are exponentiated and summed.
     """
-    from scipy.sparse import csr_array
+    from twosec.models.gmm_loops import add_likely
 
     total, log_likelihood = np.zeros((gmm.size, 1 + 2 * gmm.dim)), 0.0
-    for rows in blocks(len(frames), max(2 * BLOCK_DENSITIES // gmm.size, MIN_BLOCK_FRAMES)):
-        block = moments(frames[rows], gmm.centre)
-        log_densities = gmm.own_coefficients @ block.T
-        best = log_densities.max(axis=0)
-        with unbuffered():
-            kept = np.flatnonzero(log_densities >= best + LOG_POSTERIOR_FLOOR).astype(np.int32)
-        frame_of = kept - kept // len(block) * len(block)
-        posteriors = np.exp(log_densities.take(kept) - best.take(frame_of))
-        totals = np.bincount(frame_of, posteriors, len(block))
-        posteriors /= totals.astype(np.float32).take(frame_of)
-        row_starts = np.searchsorted(kept, len(block) * np.arange(gmm.size + 1, dtype=np.int32)).astype(
-            np.int32
-        )
-        total += csr_array((posteriors, frame_of, row_starts), shape=log_densities.shape) @ block
-        log_likelihood += float((best + np.log(totals)).sum())
+    for run in blocks(len(frames), FLOAT32_FRAMES):
+        subtotal = np.zeros(total.shape, np.float32)
+        for rows in blocks(run.stop - run.start, max(BLOCK_DENSITIES // gmm.size, MIN_BLOCK_FRAMES)):
+            block = moments(frames[run][rows], gmm.centre)
+            log_densities = block @ gmm.own_coefficients.T
+            log_likelihood += add_likely(log_densities, log_densities.max(axis=1), block, subtotal)
+        total += subtotal
     return GmmStats.of_moments(total, gmm.centre, log_likelihood)
 
 

@@ -12,7 +12,7 @@ BLOCK_FRAMES = 512
 
 def small_e_step(frames: Floats, centre: Floats) -> Callable[[Gmm], GmmStats]:
     """`twosec.models.gmm.accumulate` for many passes over few frames, whose mean is near `centre`."""
-    from twosec.models.density_loop import exponentiate_small
+    from twosec.models.gmm_loops import exponentiate_small
 
     columns = np.ascontiguousarray(moments(frames, centre).T)
 
@@ -32,7 +32,7 @@ def small_e_step(frames: Floats, centre: Floats) -> Callable[[Gmm], GmmStats]:
 
 def score_gmms(gmms: Sequence[Gmm], tests: Sequence[Floats]) -> Floats:
     """[tests, gmms]: each test's mean log-likelihood a frame. A test is [frames, dim], never empty."""
-    from twosec.models.density_loop import exponentiate_small
+    from twosec.models.gmm_loops import exponentiate_small
 
     lengths = np.array([len(test) for test in tests])
     owners = np.repeat(np.arange(len(tests)), lengths)
