@@ -6,11 +6,10 @@ import runpy
 from pathlib import Path
 
 from twosec.cli.signature import Signature
-from twosec.evaluation.normalisation import NormalisationSettings
 from twosec.models import backends
 from twosec.models.backends.base import find_backend
 from twosec.system import front_ends
-from twosec.system.design import SharedSettings
+from twosec.system.design import PartSettings, SharedSettings
 from twosec.system.front_ends.base import find_front_end
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -54,7 +53,8 @@ def system_sections():
         ]
 
     yield section("The whole system", "", SharedSettings().options())
-    yield section("Score normalisation", "", NormalisationSettings().options("norm."))
+    own = (option for option in PartSettings().options() if "." not in option.name)
+    yield section("Each part", "", own)
     cepstral = {option.name: option for option in find_front_end("cepstra")().options("features.")}
     for name in names(front_ends):
         options = list(find_front_end(name)().options("features."))

@@ -81,9 +81,9 @@ class Background:
     seed: int = 0
     selection: Selection = Selection()
 
-    def map(self, function: Callable[..., R], /, **shared: Any) -> list[R]:
-        """`function(sessions, **shared)` for each job's share of the sessions, in order."""
-        return [function(Selected([shard], self.selection), **shared) for shard in self.shards]
+    def map(self, function: Callable[..., R], /, **shared: Any) -> Iterator[R]:
+        """`function(sessions, **shared)` for each job's share of the sessions, in order and one at a time."""
+        return (function(Selected([shard], self.selection), **shared) for shard in self.shards)
 
     def convert(self, function: Converter, /, **shared: Any) -> "Background":
         """The sessions with the matrices that `function(matrices, **shared)` gives, a block at a time."""

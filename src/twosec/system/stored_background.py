@@ -55,12 +55,13 @@ class ShardWriter(ArchiveWriter):
 class StoredBackground(Background):
     jobs: Jobs = field(default_factory=Jobs)
 
-    def map(self, function: Callable[..., R], /, **shared: Any) -> list[R]:
+    def map(self, function: Callable[..., R], /, **shared: Any) -> Iterator[R]:
         parts = [Selected(shards, self.selection) for shards in self.jobs.split(self.shards)]
-        return self.jobs.map(function, parts, function.__name__.lstrip("_"), **shared)
+        return self.jobs.results(function, parts, function.__name__.lstrip("_"), **shared)
 
     def convert(self, function: Converter, /, **shared: Any) -> Self:
-        return replace(self, shards=self.map(_convert, converter=function, shared=shared, folder=JOB_FOLDER))
+        shards = self.map(_convert, converter=function, shared=shared, folder=JOB_FOLDER)
+        return replace(self, shards=list(shards))
 
 
 def _convert(
