@@ -17,7 +17,8 @@ from twosec.features.degradation import DegradationSettings
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputDir
 from twosec.jobs.pool import Jobs
-from twosec.pipeline.degradation import degrade_data, noise_files_in
+from twosec.pipeline.degradation import degrade_data
+from twosec.pipeline.noise_files import noise_files_in
 
 
 @tool

@@ -1,7 +1,7 @@
 """The errors that users see as a message, with no traceback."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 
 class UserError(Exception):
@@ -16,3 +16,8 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of an "unknown name" message: the nearest known name, if any is near."""
     nearest = difflib.get_close_matches(name, list(known), n=1)
     return f"; did you mean {nearest[0]}?" if nearest else ""
+
+
+def first_reasons(skipped: Mapping[str, str]) -> str:
+    """The end of a "nothing can be used" message."""
+    return "".join(f"\n  {key}: {reason}" for key, reason in list(skipped.items())[:5])

@@ -84,6 +84,8 @@ def test_a_file_name_cannot_steer_the_terminal(command, tmp_path, store_path):
         ("identify STORE a.wav --tip 1", "unrecognized"),
         ("verify STORE Anna a.wav", "did you mean Ana?"),
         ("enroll STORE a.wav", "a name and its audio"),
+        ("enroll STORE a.wav a.wav", "looks like a file"),
+        ("migrate STORE STORE", "another model"),
         ("compare a.wav a.wav --model a.wav", "not a twosec system"),
         ("train . --model m", "belongs to no speaker"),
         ("recipe timmit x", "did you mean timit?"),

@@ -231,3 +231,14 @@ def test_asking_makes_no_store(tmp_path):
     with pytest.raises(UserError, match="there is no store"):
         Store(tmp_path / "s").identify(said(0))
     assert not any(tmp_path.iterdir())
+
+
+def test_a_migration_goes_on_but_never_blends_namesakes(store, store_path, tiny_model, tmp_path):
+    store.migrate(tmp_path / "new", tiny_model)
+    Store(tmp_path / "new").remove("Ana")
+    store.migrate(tmp_path / "new", tiny_model)
+    assert Store(tmp_path / "new").speakers() == store.speakers()
+    Store(tmp_path / "other", tiny_model).enroll("Ana", said(5))
+    for target in (tmp_path / "other", store_path):
+        with pytest.raises(UserError, match="a store already"):
+            store.migrate(target, tiny_model)

@@ -82,6 +82,16 @@ def test_without_the_extra_the_message_names_it(tmp_path, monkeypatch, header):
         read_audio(tmp_path / "a")
 
 
+@pytest.mark.parametrize("gain", [1, 0.3])
+def test_one_voice_saved_as_stereo_is_mono(tmp_path, gain):
+    rng = np.random.default_rng(0)
+    voice = rng.uniform(-0.3, 0.3, 8000)
+    soundfile.write(
+        tmp_path / "a.wav", np.column_stack([voice, gain * voice + rng.normal(0, 1e-3, 8000)]), 8000
+    )
+    assert read_audio(tmp_path / "a.wav").samples == pytest.approx(voice, abs=1e-4)
+
+
 def test_two_channels_are_never_mixed_but_identical_ones_are_mono(tmp_path):
     sides = soundfile.read(write_noise(tmp_path / "call.wav", channels=2), dtype="float32")[0]
     with pytest.raises(UnusableAudio, match="2 different channels; choose one"):

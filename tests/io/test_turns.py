@@ -78,7 +78,7 @@ def test_rttm_channels_count_only_where_they_differ(tmp_path):
     ("name", "text", "message"),
     [
         ("a.txt", "0 1\n3 2 x\n", "a.txt:2: the label ends before"),
-        ("a.txt", "Hello, who is it?\n", "is this file a segmentation"),
+        ("a.txt", "Hello, who is it?\n", "if this is no segmentation"),
         ("a.txt", "0 inf\n", "expected a time"),
         ("a.TextGrid", "nonsense", "not a TextGrid"),
     ],
@@ -110,3 +110,17 @@ def test_any_text_gives_ordered_spans_or_a_message(tmp_path_factory, suffix, wor
     with suppress(UserError):
         found = read_rttm(path).values() if suffix == "rttm" else [read_voices(path, AUTO)]
         assert all((np.diff(np.ravel(voice.spans)) > 0).all() for voices in found for voice in voices)
+
+
+@pytest.mark.parametrize(
+    ("labels", "voices"),
+    [
+        ("Ana ana. Jose\u0301 José", ["Ana", "José"]),
+        ("S1 S2 unknown S3", ["S1", "S2", "S3"]),
+        ("suspect agent caller " * 2, ["agent", "caller", "suspect"]),
+        ("a e i " * 2, [""]),
+    ],
+)
+def test_labels_as_people_type_them(tmp_path, labels, voices):
+    (tmp_path / "a.txt").write_text("".join(f"{n}\t{n + 1}\t{one}\n" for n, one in enumerate(labels.split())))
+    assert [voice.label for voice in read_voices(tmp_path / "a.txt", TurnSettings())] == voices

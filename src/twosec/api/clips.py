@@ -42,15 +42,19 @@ class Clip:
     def name(self) -> str:
         return "samples" if isinstance(self.audio, tuple) else os.fspath(self.audio)
 
+    @property
+    def is_pipe(self) -> bool:
+        return not isinstance(self.audio, tuple) and not Path(self.audio).is_file()
+
     @contextmanager
     def open(self) -> Iterator[AudioFile]:
         if isinstance(self.audio, tuple):
             with soundfile.SoundFile(_as_wav(*self.audio)) as sound:
                 yield AudioFile(sound, "it")
-        elif Path(self.audio).is_file():
+        elif not self.is_pipe:
             with open_audio(Path(self.audio)) as file:
                 yield file
-        else:  # a pipe, which can't be read in stretches
+        else:  # it can't be read in stretches
             with Path(self.audio).open("rb") as pipe, tempfile.TemporaryFile(buffering=0) as spool:
                 spool.writelines(iter(lambda: pipe.read(2**20), b""))
                 with decode(spool, self.name) as file:
@@ -63,7 +67,9 @@ Audio = AnyPath | Samples | Clip
 def as_clip(audio: Audio) -> Clip:
     clip = audio if isinstance(audio, Clip) else Clip(audio)
     if not isinstance(clip.audio, str | os.PathLike) and not _are_samples(clip.audio):
-        raise UserError(f"audio is a path, a Clip or (samples, rate), not a {type(clip.audio).__name__}")
+        raise UserError(
+            f"audio is a path, a Clip or (samples, integer rate), not this {type(clip.audio).__name__}"
+        )
     if not isinstance(clip.audio, tuple) and not (clip.name and Path(clip.audio).exists()):
         raise UserError(f"there is no file or folder {clip.name}")
     return clip

@@ -98,7 +98,8 @@ class Database:
                 opened.execute("PRAGMA secure_delete = ON")
                 yield opened
         except sqlite3.OperationalError as error:
-            raise UserError(f"can't use the store {self.path}: {error}") from None
+            reason = error if os.access(self.path, os.R_OK) else "permission denied"
+            raise UserError(f"can't use the store {self.path}: {reason}") from None
         except sqlite3.DatabaseError as error:
             raise UserError(f"{self.path} is not a twosec store, or is damaged ({error})") from None
 

@@ -14,13 +14,14 @@ from twosec.features.channels import TELEPHONE_RATE
 from twosec.features.framing import resample
 from twosec.features.quality import Quality, measure_quality
 from twosec.features.screening import Kind, kind_of_sound
-from twosec.io.audio import AudioFile
+from twosec.io.audio import AudioFile, channel_products, copies
 
 WIDE_RATE = 16000
 WIDEBAND_HZ = 5500
 LEAST_SPEECH_SECONDS = 0.6
 MOST_SECONDS = 60
 STRETCH_SECONDS = 4.0
+COMPARED_STRETCHES = 100
 
 # Now and then a stretch of music passes for speech, so a few among many count for nothing.
 MUSIC_PER_SPEECH = 1.5
@@ -95,7 +96,10 @@ def _split_span(start: float, end: float, seconds: float) -> list[tuple[float, f
 
 
 def _channels_are_equal(file: AudioFile, stretches: list[tuple[float, float]]) -> bool:
-    return all((block == block[:, :1]).all() for block in itertools.starmap(file.read_channels, stretches))
+    some = (stretches[place] for place in _spread_order(len(stretches))[:COMPARED_STRETCHES])
+    return bool(
+        copies(np.sum([channel_products(file.read_channels(*one)) for one in some], axis=0))[1:].all()
+    )
 
 
 def _listen_to_channel(file: AudioFile, recording: Recording, stretches: list[tuple[float, float]]) -> Heard:

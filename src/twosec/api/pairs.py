@@ -43,12 +43,14 @@ def link(*audio: Audio, model: AnyPath | Model | None = None, threshold: float |
             if side.recording.problem:
                 left_out.append(side.recording)
             else:
-                kept.append((replace(clip, channel=side.recording.channel), side.recording))
+                again = replace(clip, channel=side.recording.channel)
+                kept.append((side if clip.is_pipe else again, side.recording))
                 voices.append(loaded.enroll([side]))
     if not kept:
         return Linking([], left_out, None, loaded.population)
     # The audio is read again, so that memory holds no more than a voiceprint a recording.
-    ratios = _ratios(loaded, voices, (listen_to_one(clip) for clip, _ in progress(kept, "pairs")))
+    heard = (one if isinstance(one, Heard) else listen_to_one(one) for one, _ in progress(kept, "pairs"))
+    ratios = _ratios(loaded, voices, heard)
     numbers, threshold = groups(ratios, threshold)
     members = [
         [kept[place][1] for place in np.flatnonzero(numbers == one)] for one in range(numbers.max() + 1)

@@ -92,11 +92,23 @@ class Store:
     def migrate(self, path: AnyPath, model: AnyPath | Model | None = None) -> list[Enrolment]:
         """Enrol everyone's speech in another store, with `model` or else the one that twosec now ships."""
         speakers, target, enrolments = self.speakers(), Store(path, Model.load(model)), []
+        if target._database.exists():
+            self._require_copy(target)
         for speaker in progress(speakers, "speakers"):
             with self._database.transaction() as connection:
                 speech = rows.read_speech(connection, speaker.name)
             enrolments.append(target._add(speaker.name, speech.items(), replace=False))
         return enrolments
+
+    def _require_copy(self, target: "Store") -> None:
+        """A migration that was cut short may go on. In any other store, namesakes would be blended."""
+        with self._database.transaction() as ours, target._database.transaction() as theirs:
+            is_part = all(
+                rows.read_digests(theirs, name) <= rows.read_digests(ours, name)
+                for name in rows.bands_by_speaker(theirs)
+            )
+        if not is_part or target._database.path.samefile(self._database.path):
+            raise UserError(f"{target._database.path} is a store already; name a new one")
 
     def _enroll(self, name: str, recordings: Iterable[Heard], replace: bool) -> Enrolment:
         return self._add(name, ((rows.digest(heard), heard) for heard in recordings), replace)
@@ -189,6 +201,8 @@ def _by_band(route: Sequence[Band], held: Mapping[str, list[Band]]) -> Iterator[
 
 def _normalised(name: str) -> str:
     """An accent is one character as it is typed, and two in a folder name from macOS."""
+    if not isinstance(name, str):
+        raise UserError(f"a name is text, not {name!r}")
     return unicodedata.normalize("NFC", name).strip()
 
 

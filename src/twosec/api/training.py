@@ -9,7 +9,7 @@ from twosec.api.clips import AnyPath, Clip, as_clip, clips_by_speaker
 from twosec.api.listening import listen_to_one
 from twosec.api.model import BANDS, POPULATION_FILE, TELEPHONE, WIDEBAND, Model, file_of, require_usable
 from twosec.api.results import Band
-from twosec.errors import UserError
+from twosec.errors import UserError, first_reasons
 from twosec.io.conf import load_settings
 from twosec.io.datadir import DataDir
 from twosec.io.datadir_reader import read_data_dir
@@ -134,10 +134,10 @@ def _survey_data(data: DataDir, left_out: dict[str, str]) -> tuple[DataDir, set[
 
 def _by_band(data: DataDir, wide_ids: set[str], left_out: Mapping[str, str]) -> dict[Band, DataDir]:
     if len(data.by_speaker()) < LEAST_TRAINING_SPEAKERS:
-        reasons = "".join(f"\n  {key}: {reason}" for key, reason in list(left_out.items())[:5])
         raise UserError(
             f"training needs the speech of {LEAST_TRAINING_SPEAKERS} speakers or more, and found "
-            f"{len(data.by_speaker())}; a few people need no training, only enrolment{reasons}"
+            f"{len(data.by_speaker())}; a few people need no training, only enrolment"
+            + first_reasons(left_out)
         )
     wide = data.having(one for one in data.utterances if one.id in wide_ids)
     by_band = {WIDEBAND: data if len(wide) >= NEARLY_ALL * len(data) else wide, TELEPHONE: data}

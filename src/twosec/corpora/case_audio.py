@@ -9,7 +9,8 @@ import numpy as np
 
 from twosec.arrays import Floats
 from twosec.errors import UnusableAudio, UserError
-from twosec.io.audio import open_audio
+from twosec.io.audio import AudioFile, channel_products, copies, open_audio
+from twosec.io.long_audio import stretches
 from twosec.io.turns import SUFFIXES, TurnSettings, Voice, merged, read_rttm, read_voices
 from twosec.io.utterance import Spans
 from twosec.io.utterance_audio import MAX_OVERSHOOT_SECONDS
@@ -65,12 +66,13 @@ class Segmentations:
 def find_sides(path: Path, segmentations: Segmentations) -> list[Side]:
     """Channels that are the same count as one, and a silent one as none. Raises UnusableAudio."""
     with open_audio(path) as audio:
-        samples, rate = audio.read_channels(), audio.rate
-    live = [
-        channel
-        for channel, own in enumerate(samples.T)
-        if own.min() < own.max() and not any(np.array_equal(own, other) for other in samples.T[:channel])
-    ]
+        return _sides(path, audio, segmentations)
+
+
+def _sides(path: Path, audio: AudioFile, segmentations: Segmentations) -> list[Side]:
+    products = np.sum([*map(channel_products, stretches(audio))], axis=0)
+    energy = products.diagonal()
+    live = np.flatnonzero((energy > 0) & ~copies(products)).tolist()
     if not live:
         raise UnusableAudio(f"{path} is digital silence")
     if not (found := segmentations.of(path, len(live))):
@@ -78,12 +80,12 @@ def find_sides(path: Path, segmentations: Segmentations) -> list[Side]:
     file, voices = found
     sides = []
     for voice in (voice for voice in voices if voice.spans):
-        if voice.spans[-1][1] > len(samples) / rate + MAX_OVERSHOOT_SECONDS:
+        if voice.spans[-1][1] > audio.seconds + MAX_OVERSHOOT_SECONDS:
             raise UserError(
                 f"{file} reaches {voice.spans[-1][1]:g} s, past the end of {path} "
-                f"({len(samples) / rate:.2f} s); correct its times, which are in seconds"
+                f"({audio.seconds:.2f} s); correct its times, which are in seconds"
             )
-        sides += [Side(voice.label, one, voice.spans, file) for one in _channels(voice, live, samples, rate)]
+        sides += [Side(voice.label, one, voice.spans, file) for one in _channels(voice, live, audio, energy)]
     if not sides:
         raise UnusableAudio(f"{file} marks no speech")
     return _named(path.stem, _joined(sides))
@@ -93,16 +95,14 @@ def side_letter(channel: int | None) -> str:
     return chr(ord("A") + (channel or 0))
 
 
-def _channels(voice: Voice, live: list[int], samples: Floats, rate: int) -> list[int]:
+def _channels(voice: Voice, live: list[int], audio: AudioFile, energy: Floats) -> list[int]:
     """Unless the file says, a named speaker is on the channel that has most of its energy in their turns."""
     if voice.channel in live:
         return [voice.channel]
     if len(live) == 1 or not voice.label:
         return live
-    inside = sum(
-        np.square(samples[round(a * rate) : round(b * rate), live]).sum(axis=0) for a, b in voice.spans
-    )
-    return [live[np.argmax(inside / np.square(samples[:, live]).sum(axis=0))]]
+    inside = sum(np.square(block).sum(axis=0) for span in voice.spans for block in stretches(audio, *span))
+    return [live[np.argmax((inside / np.maximum(energy, 1e-30))[live])]]
 
 
 def _joined(sides: list[Side]) -> list[Side]:

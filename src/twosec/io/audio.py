@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 import soundfile
 
-from twosec.arrays import Floats, Ints
+from twosec.arrays import Bools, Floats, Ints
 from twosec.errors import UnusableAudio, UserError
 from twosec.io import codecs
 from twosec.io.folders import visible_files
@@ -24,6 +24,9 @@ RATES = range(4000, 384001)
 
 # Float files may pass full scale, or hold 16-bit values; far beyond that they are not audio, and overflow.
 MAX_MAGNITUDE = 1e6
+
+# Channels that correlate like this are one signal, but for panning, dither or a codec's noise.
+SAME_CHANNEL = 0.99
 
 # Programs that write to a pipe can't know the length, and put about this much in the header.
 UNKNOWN_WAV_BYTES = 0x7FFF0000
@@ -87,7 +90,7 @@ class AudioFile:
     def read(self, start: float = 0.0, end: float | None = None, channel: int | None = None) -> Audio:
         """One channel, counted from 0. Channels that differ are never mixed: the caller must choose."""
         samples = self.read_channels(start, end)
-        if channel is None and self.channels > 1 and (samples != samples[:, :1]).any():
+        if channel is None and self.channels > 1 and not copies(channel_products(samples))[1:].all():
             raise UnusableAudio(
                 f"{self.name} has {self.channels} different channels; choose one "
                 "(in a data directory, with reco2file_and_channel)"
@@ -95,6 +98,20 @@ class AudioFile:
         if (channel or 0) >= self.channels:
             raise UnusableAudio(f"{self.name} has {self.channels} channel(s), fewer than the one asked for")
         return Audio(np.ascontiguousarray(samples[:, channel or 0]), self.rate)
+
+
+def channel_products(samples: Floats) -> Floats:
+    """[channels, channels] of [samples, channels], about their means. Those of stretches add up."""
+    centred = np.ascontiguousarray(samples.T)
+    centred = centred - centred.mean(axis=1, keepdims=True, dtype=np.float64).astype(centred.dtype)
+    return np.asarray(centred @ centred.T, np.float64)
+
+
+def copies(products: Floats) -> Bools:
+    """Which channels repeat an earlier one. Silence repeats only silence."""
+    energy = products.diagonal()
+    alike = products >= SAME_CHANNEL * np.sqrt(np.outer(energy, energy))
+    return np.asarray(np.tril(alike & np.equal.outer(energy > 0, energy > 0), -1).any(axis=1))
 
 
 def read_audio(path: Path, channel: int | None = None, start: float = 0.0, end: float | None = None) -> Audio:

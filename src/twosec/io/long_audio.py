@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from twosec.arrays import Floats, blocks
 from twosec.errors import UnusableAudio
 from twosec.io.audio import Audio, AudioFile
 from twosec.io.utterance import Utterance
@@ -19,6 +20,15 @@ EXCERPT_STRETCH_SECONDS = 10
 
 def seconds_of(utterance: Utterance, recording: AudioFile) -> float:
     return min(utterance.end or math.inf, recording.seconds) - utterance.start
+
+
+def stretches(recording: AudioFile, start: float = 0.0, end: float = math.inf) -> Iterator[Floats]:
+    """[samples, channels] between two times, a minute at a time."""
+    first, last = round(start * recording.rate), round(min(end, recording.seconds) * recording.rate)
+    for rows in blocks(max(last - first, 0), 60 * recording.rate):
+        yield recording.read_channels(
+            (first + rows.start) / recording.rate, (first + rows.stop) / recording.rate
+        )
 
 
 def pieces(utterance: Utterance, recording: AudioFile, longest: float = PIECE_SECONDS) -> list[Utterance]:
@@ -56,10 +66,7 @@ def load_excerpts(
     """Of a long utterance, one piece's worth: stretches spread evenly over it, joined, with their spans."""
     for utterance, recording in open_utterances(utterances, skipped):
         with skipping(utterance, skipped):
-            if seconds_of(utterance, recording) <= PIECE_SECONDS:
-                yield utterance, read_signal(utterance, recording)
-            else:
-                yield _excerpt(utterance, recording)
+            yield read_excerpt(utterance, recording)
 
 
 def unusable_utterances(utterances: Iterable[Utterance]) -> dict[str, str]:
@@ -70,12 +77,14 @@ def unusable_utterances(utterances: Iterable[Utterance]) -> dict[str, str]:
     return skipped
 
 
-def _excerpt(utterance: Utterance, recording: AudioFile) -> tuple[Utterance, Audio]:
-    stretches = [one for one in pieces(utterance, recording, EXCERPT_STRETCH_SECONDS) if one.spans != ()]
-    if not stretches:
+def read_excerpt(utterance: Utterance, recording: AudioFile) -> tuple[Utterance, Audio]:
+    if seconds_of(utterance, recording) <= PIECE_SECONDS:
+        return utterance, read_signal(utterance, recording)
+    parts = [one for one in pieces(utterance, recording, EXCERPT_STRETCH_SECONDS) if one.spans != ()]
+    if not parts:
         raise UnusableAudio("its spans lie outside its audio")
-    places = np.linspace(0, len(stretches) - 1, PIECE_SECONDS // EXCERPT_STRETCH_SECONDS)
-    chosen = [stretches[place] for place in np.unique(places.round().astype(int))]
+    places = np.linspace(0, len(parts) - 1, PIECE_SECONDS // EXCERPT_STRETCH_SECONDS)
+    chosen = [parts[place] for place in np.unique(places.round().astype(int))]
     samples = [recording.read(one.start, one.end, side_of(one, recording)).samples for one in chosen]
     offsets = itertools.accumulate((len(part) / recording.rate for part in samples), initial=0.0)
     spans = (

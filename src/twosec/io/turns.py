@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +15,12 @@ from twosec.io.utterance import Spans
 from twosec.settings import Settings, option
 
 SUFFIXES = (".textgrid", ".rttm", ".txt", ".lab")
+MOST_SPEAKERS = 6
 
 _NOT_SPEECH = re.compile(
-    r"|sil|silent|silence|sp|spn|pau|pause|noise|music|overlap|non[ _-]?speech|h?#|[_-]+|\[.*\]|<.*>", re.I
+    r"|sil|silent|silence|sp|spn|pau|pause|noise|music|overlap|unknown|non[ _-]?speech"
+    r"|h?#|[_?-]+|\[.*\]|<.*>",
+    re.I,
 )
 _JUST_SPEECH = re.compile(r"speech|sounding|voiced?|vowel|(sound|label)? ?\d*", re.I)
 _SPEAKER_LABEL = re.compile(r"[A-Z]|(?i:(speaker|spk|talker|caller|voice|s)[ _-]?(\d+|[ _-][a-z]))")
@@ -117,7 +121,9 @@ def _time(text: str, line: Line) -> float:
     except ValueError:
         seconds = math.nan
     if not 0 <= seconds < math.inf:
-        raise line.error(f"expected a time in seconds, found {text[:40]!r}; is this file a segmentation?")
+        raise line.error(
+            f"expected a time in seconds, found {text[:40]!r}; if this is no segmentation, move it"
+        )
     return seconds
 
 
@@ -140,12 +146,18 @@ def _textgrid_tiers(path: Path, wanted: str) -> dict[str, list[Interval]]:
 
 
 def _by_label(tier: str, intervals: list[Interval], settings: TurnSettings) -> list[Voice]:
-    speech = [one for one in intervals if not _NOT_SPEECH.fullmatch(one[2])]
-    labels = sorted({label for _, _, label in speech})
+    spellings: dict[str, str] = {}  # a label is known by its first
+    speech = [
+        (start, end, spellings.setdefault(label.casefold(), label))
+        for start, end, text in intervals
+        if not _NOT_SPEECH.fullmatch(label := unicodedata.normalize("NFC", text).rstrip(".:"))
+    ]
+    labels = sorted(spellings.values())
     look_like_speakers = (
         all(map(_SPEAKER_LABEL.fullmatch, labels))
         or all(label.istitle() and label.replace(" ", "").isalpha() for label in labels)
         or len(labels) <= 2
+        or (len(labels) <= min(MOST_SPEAKERS, len(speech) / 2) and all(len(one) > 2 for one in labels))
     ) and not any(map(_JUST_SPEECH.fullmatch, labels))
     guessed = settings.labels == "auto" and (look_like_speakers or _SPEAKER_TIER.fullmatch(tier))
     if guessed or settings.labels == "speakers":

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Self
 
 from twosec.corpora.case_audio import Segmentations, Side, find_sides, side_letter
-from twosec.errors import UnusableAudio, UserError
+from twosec.errors import UnusableAudio, UserError, first_reasons
 from twosec.io.audio import AUDIO_SUFFIXES, audio_files
 from twosec.io.datadir import DataDir
 from twosec.io.datadir_reader import read_data_dir
@@ -134,9 +134,9 @@ def prepare_case(
     for path in questioned[:1]:
         intake.add(path, _questioned_side(path, intake.sides(path, QUESTIONED), settings), QUESTIONED)
     if len(intake.utterances) < 2:
-        reasons = "".join(f"\n  {reason}" for reason in list(intake.skipped.values())[:5])
         raise UserError(
-            f"a case needs two recordings or more, and {calls} has too few that can be used{reasons}"
+            f"a case needs two recordings or more, and {calls} has too few that can be used"
+            + first_reasons(intake.skipped)
         )
     for speaker, prefix, path in _reference_files(reference) if reference else ():
         for side in intake.sides(path, REFERENCE, prefix):

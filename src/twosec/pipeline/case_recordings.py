@@ -13,12 +13,14 @@ from twosec.features.quality import Quality, measure_quality
 from twosec.features.screening import kind_of_sound
 from twosec.features.segmentation import SegmentSettings, find_spans
 from twosec.features.spans import intersect_spans
+from twosec.io.audio import AudioFile
+from twosec.io.long_audio import pieces, read_excerpt
 from twosec.io.output import OutputDir
 from twosec.io.results import read_csv, write_csv
 from twosec.io.tables import write_skipped
 from twosec.io.turns import merged
 from twosec.io.utterance import Spans, Utterance
-from twosec.io.utterance_audio import load_utterances, skipping
+from twosec.io.utterance_audio import open_utterances, side_of, skipping
 from twosec.jobs.pool import JOB_FOLDER, Jobs
 from twosec.models.vector_scoring import unit_length
 from twosec.pipeline.case_data import QUESTIONED, Case
@@ -76,26 +78,28 @@ def extract_vectors(system_file: Path, case: Case, out: OutputDir, jobs: Jobs) -
 def _screen_part(utterances: Sequence[Utterance]) -> tuple[dict[str, tuple[Spans, Quality]], dict[str, str]]:
     found: dict[str, tuple[Spans, Quality]] = {}
     skipped: dict[str, str] = {}
-    for utterance, (samples, rate) in load_utterances(progress(utterances, "screening"), skipped):
+    for utterance, recording in open_utterances(progress(utterances, "screening"), skipped):
         with skipping(utterance, skipped):
-            found[utterance.id] = _screen(samples, rate, utterance.spans)
+            found[utterance.id] = _screen(utterance, recording)
     return found, skipped
 
 
-def _screen(samples: Floats, rate: int, marked: Spans | None) -> tuple[Spans, Quality]:
+def _screen(utterance: Utterance, recording: AudioFile) -> tuple[Spans, Quality]:
     """Marked spans stand as they are. Else long pauses, as while the other side talks, are shortened."""
+    marked, rate = utterance.spans, recording.rate
     if rate < TELEPHONE_RATE:
         raise UnusableAudio(f"it is sampled at {rate} Hz, and {TELEPHONE_RATE} Hz is the least")
-    whole = np.array([[0, len(samples) / rate]])
-    if marked is None:
-        speech = find_spans(samples, rate, SegmentSettings()) + np.array([-0.5, 0.5]) * LONGEST_PAUSE_SECONDS
-        spans = intersect_spans(np.reshape(merged(map(tuple, speech)), (-1, 2)), whole)
-    else:
-        spans = intersect_spans(np.array(marked), whole)
-    used = within_spans(samples, rate, spans)
+    found = merged(_speech_spans(utterance, recording)) if marked is None else marked
+    spans = tuple(
+        map(tuple, intersect_spans(np.reshape(found, (-1, 2)), np.array([[0, recording.seconds]])).tolist())
+    )
+    if not spans:
+        raise UnusableAudio(_too_little(0))
+    excerpt, (samples, _) = read_excerpt(replace(utterance, spans=spans), recording)
+    used = within_spans(samples, rate, np.reshape(excerpt.spans or (), (-1, 2)))
     if len(used) < LEAST_SPEECH_SECONDS * rate:
         raise UnusableAudio(_too_little(len(used) / rate))
-    quality = replace(measure_quality(used, rate), seconds=len(samples) / rate)
+    quality = replace(measure_quality(used, rate), seconds=recording.seconds)
     stretches = cut(Speech(used, rate), STRETCH_SECONDS)
     if marked is None and not any(kind_of_sound(one.samples, rate) == "speech" for one in stretches):
         raise UnusableAudio(
@@ -103,7 +107,14 @@ def _screen(samples: Floats, rate: int, marked: Spans | None) -> tuple[Spans, Qu
         )
     if quality.speech_seconds < LEAST_SPEECH_SECONDS:
         raise UnusableAudio(_too_little(quality.speech_seconds))
-    return tuple(map(tuple, spans.tolist())), quality
+    return spans, quality
+
+
+def _speech_spans(utterance: Utterance, recording: AudioFile) -> Iterator[tuple[float, float]]:
+    for piece in pieces(utterance, recording):
+        audio = recording.read(piece.start, piece.end, side_of(piece, recording))
+        for start, end in (piece.start + find_spans(*audio, SegmentSettings())).tolist():
+            yield start - LONGEST_PAUSE_SECONDS / 2, end + LONGEST_PAUSE_SECONDS / 2
 
 
 def _too_little(seconds: float) -> str:

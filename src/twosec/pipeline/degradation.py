@@ -7,11 +7,11 @@ from pathlib import Path
 import soundfile
 
 from twosec.arrays import Floats
-from twosec.errors import UnusableAudio, UserError
+from twosec.errors import UserError
 from twosec.features.channels import TELEPHONE_RATE, limit
 from twosec.features.degradation import DegradationSettings, degrade, draw_noise
 from twosec.features.framing import resample
-from twosec.io.audio import Audio, AudioFile, audio_files, read_audio, to_16_bits
+from twosec.io.audio import Audio, AudioFile, to_16_bits
 from twosec.io.conf import write_conf
 from twosec.io.datadir import DataDir, table_key
 from twosec.io.long_audio import load_excerpts, pieces, seconds_of
@@ -21,6 +21,7 @@ from twosec.io.utterance import Utterance, file_source
 from twosec.io.utterance_audio import check_recordings, open_utterances, read_signal, side_of, skipping
 from twosec.jobs.pool import JOB_FOLDER, Jobs
 from twosec.pipeline.features import skipped_remark
+from twosec.pipeline.noise_files import Noises, Piece, all_noise_pieces
 from twosec.progress import progress
 from twosec.seeds import rng_for
 
@@ -55,7 +56,7 @@ def degrade_data(
         jobs.split(data.utterances),
         "degrade",
         settings=settings,
-        noises=[read_noise(path) for path in noise_files],
+        noises=all_noise_pieces(noise_files),
         voices=choose_voices(data, seed) if "babble" in settings.noise else {},
         new_rate=rate,
         seed=seed,
@@ -79,25 +80,6 @@ def degrade_data(
     write_conf(out.path / SETTINGS_FILE, settings)
     write_skipped(out.path, skipped)
     return f"{degraded} in {out.final}" + skipped_remark(skipped, out)
-
-
-def noise_files_in(path: Path) -> list[Path]:
-    """A folder's audio files, or the one file."""
-    files = audio_files(path) if path.is_dir() else [path]
-    if not files:
-        raise UserError(f"{path} holds no audio files; give a folder of noise recordings")
-    return files
-
-
-def read_noise(path: Path) -> Audio:
-    """Its first channel."""
-    try:
-        audio = read_audio(path, channel=0)
-        if audio.samples.min() == audio.samples.max():
-            raise UnusableAudio("it is digital silence")
-    except UnusableAudio as error:
-        raise UserError(f"{path} can't serve as noise: {error}; remove it") from None
-    return audio
 
 
 def choose_voices(data: DataDir, seed: int) -> dict[str, Audio]:
@@ -141,16 +123,16 @@ def _write_wav(path: Path, copies: Iterable[Floats], rate: int, settings: Degrad
 def _degrade_part(
     utterances: Sequence[Utterance],
     settings: DegradationSettings,
-    noises: Sequence[Audio],
+    noises: Sequence[Piece],
     voices: Mapping[str, Audio],
     new_rate: int,
     seed: int,
     folder: Path,
 ) -> tuple[list[tuple[Utterance, Path]], dict[str, str]]:
     @cache
-    def at_rate(rate: int) -> tuple[list[Floats], dict[str, Floats]]:
+    def at_rate(rate: int) -> tuple[Noises, dict[str, Floats]]:
         talkers = {speaker: resample(*audio, rate) for speaker, audio in voices.items()}
-        return [resample(*audio, rate) for audio in noises], talkers
+        return Noises(noises, rate), talkers
 
     def copies(utterance: Utterance, recording: AudioFile, rate: int) -> Iterator[Floats]:
         """The pieces of a long utterance draw alike, so they share one room, handset and SNR."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from twosec.arrays import Floats
-from twosec.errors import UserError
+from twosec.errors import UserError, first_reasons
 from twosec.features.framing import FrameSettings
 from twosec.io.archive import ArchiveWriter, Rows, write_index
 from twosec.io.conf import write_conf
@@ -69,8 +69,7 @@ def publish_archive(parts: Sequence[ArchivePart], out: OutputDir) -> str:
     skipped = {key: reason for part in parts for key, reason in part.skipped.items()}
     filled = {f"feats.{number}.npy": part for number, part in enumerate(parts, 1) if part.rows}
     if not filled:
-        reasons = "".join(f"\n  {key}: {reason}" for key, reason in list(skipped.items())[:5])
-        raise UserError(f"no utterance can be used{reasons}")
+        raise UserError(f"no utterance can be used{first_reasons(skipped)}")
     for name, part in filled.items():
         part.path.replace(out.path / name)
     write_index(out.path, {out.final / name: part.rows for name, part in filled.items()})

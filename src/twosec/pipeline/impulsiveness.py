@@ -10,7 +10,7 @@ from twosec.io.audio import open_audio
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.results import Result
 from twosec.io.utterance_audio import load_utterances
-from twosec.pipeline.degradation import noise_files_in
+from twosec.pipeline.noise_files import noise_files_in
 
 
 def estimate_alphas(paths: Sequence[Path], source: str) -> tuple[list[Result], dict[str, str]]:

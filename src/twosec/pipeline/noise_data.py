@@ -18,7 +18,8 @@ from twosec.io.tables import speaker_id, write_skipped
 from twosec.io.text import NOTES, write_lines
 from twosec.io.utterance import Utterance, file_source
 from twosec.io.utterance_audio import check_recordings, load_utterances
-from twosec.pipeline.degradation import noise_files_in, read_noise, write_noise
+from twosec.pipeline.degradation import write_noise
+from twosec.pipeline.noise_files import noise_files_in, noise_pieces, read_noise
 from twosec.seeds import rng_for
 from twosec.settings import Settings, option
 
@@ -98,7 +99,7 @@ def headline_length(lengths: Sequence[float]) -> float:
 
 
 def copy_noises(folder: Path, wanted: Sequence[str], out: Path) -> list[str]:
-    """The named recordings; with no names, the paper's two if they are there, and else all."""
+    """Up to five minutes of the named recordings, or else of the paper's two if they are there, or of all."""
     files: dict[str, list[Path]] = {}
     for path in noise_files_in(folder):
         files.setdefault(speaker_id(path.stem.lower()), []).append(path)
@@ -110,7 +111,7 @@ def copy_noises(folder: Path, wanted: Sequence[str], out: Path) -> list[str]:
             raise UserError(f"--noises: {folder} has no audio file called {name}" + suggestion(name, files))
         if len(files[name]) > 1:
             raise UserError(f"{files[name][0]} and {files[name][1]} are both called {name}; rename one")
-        samples, rate = read_noise(files[name][0])
+        samples, rate = read_noise(noise_pieces(files[name][0])[0])
         write_audio(out / f"{name}.wav", samples * (HEADROOM / abs(samples).max()), rate)
     return names
 

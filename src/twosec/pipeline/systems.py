@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from twosec.arrays import Floats, Ints, blocks
-from twosec.errors import UnusableAudio, UserError, suggestion
+from twosec.errors import UnusableAudio, UserError, first_reasons, suggestion
 from twosec.io.archive import Archive
 from twosec.io.datadir import DataDir
 from twosec.io.fingerprint import file_sha256
@@ -61,8 +61,7 @@ def score_tests(
     results = jobs.map(_score_part, parts, "score", system=system, models_dir=models_dir, folder=JOB_FOLDER)
     skipped = {key: reason for _, _, own in results for key, reason in own.items()}
     if not (count := sum(count for _, count, _ in results)):
-        reasons = "".join(f"\n  {key}: {reason}" for key, reason in list(skipped.items())[:5])
-        raise UserError(f"no test can be scored{reasons}")
+        raise UserError(f"no test can be scored{first_reasons(skipped)}")
     with scores.path.open("wb") as joined:
         for path, _, _ in results:
             with path.open("rb") as part:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from twosec.arrays import Floats
-from twosec.errors import UserError
+from twosec.errors import UserError, first_reasons
 from twosec.features.channels import change_speed
 from twosec.io.archive import Rows, write_index
 from twosec.io.datadir import DataDir
@@ -46,8 +46,7 @@ def write_training_features(
     )
     skipped = {key: reason for _, _, own in results for key, reason in own.items()}
     if not any(rows[0] for _, rows, _ in results):
-        reasons = "".join(f"\n  {key}: {reason}" for key, reason in list(skipped.items())[:5])
-        raise UserError(f"no background utterance can be used{reasons}")
+        raise UserError(f"no background utterance can be used{first_reasons(skipped)}")
     for number in range(len(settings.front_ends)):
         (own := folder / _subfolder(number)).mkdir()
         index = {}
