@@ -66,8 +66,9 @@ def fit_calibration(
     targets, nontargets = np.count_nonzero(labels), np.count_nonzero(~labels)
     share = np.where(labels, p_target / targets, (1 - p_target) / nontargets)
     evidence = 1 / np.sum(share**2)  # the number of equally weighted trials that these are worth
-    regression = LogisticRegression(C=_WEIGHT_VARIANCE, solver="newton-cholesky", tol=1e-8)
-    regression.fit((terms - centre) / spread, labels, sample_weight=share * evidence)
+    regression = LogisticRegression(solver="newton-cholesky", tol=1e-8)
+    # Weighing the trials up is the same as widening the prior, whose option scikit-learn is renaming.
+    regression.fit((terms - centre) / spread, labels, sample_weight=share * evidence * _WEIGHT_VARIANCE)
 
     weights = np.zeros(fitted.shape)
     weights[fitted] = regression.coef_[0] / spread

@@ -32,6 +32,7 @@ QUANTILES = np.array([0.1, 0.5, 0.9])
 TRAINING_UTTERANCES = 300
 CUTS_PER_UTTERANCE = 3
 CUT_SECONDS = 2.0
+CUT_WEIGHT = 0.1  # against the penalty on large weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +70,8 @@ def train_gate(experts: Sequence[SharedSettings], data: DataDir) -> Gate:
         np.float64,
     )
     mean = profiles.mean(axis=0)
-    fitted = LogisticRegression(C=0.1, solver="newton-cholesky").fit(
-        profiles - mean, np.arange(len(profiles)) % len(experts)
+    fitted = LogisticRegression(solver="newton-cholesky").fit(
+        profiles - mean, np.arange(len(profiles)) % len(experts), np.full(len(profiles), CUT_WEIGHT)
     )
     weights, offsets = fitted.coef_, fitted.intercept_ - fitted.coef_ @ mean
     if len(experts) == 2:  # scikit-learn then gives only the second class's odds against the first

@@ -15,11 +15,16 @@ from twosec.models.ubm import UbmSettings, statistics, train_ubm
 from twosec.models.vector_scoring import VectorScorer, VectorSettings
 from twosec.settings import option
 
+# With fewer, the space fits the background's own sessions, and new speakers all fall in one place.
+SESSIONS_PER_FACTOR = 4
+
 
 @dataclass(frozen=True)
 class IvectorSettings(VectorSettings):
     ubm: UbmSettings = field(default_factory=UbmSettings)
-    ivector_dim: int = option(100, "rank of the total variability space", minimum=1, maximum=2000)
+    ivector_dim: int = option(
+        100, "rank of the total variability space, if the background can fill it", minimum=1, maximum=2000
+    )
     num_iters: int = option(2, "EM passes for that space, from its principal components", minimum=0)
 
 
@@ -37,7 +42,9 @@ class Ivector(Backend):
     @classmethod
     def train_with(cls, ubm: Gmm, settings: IvectorSettings, background: Background) -> Self:
         stats = background.convert(statistics, ubm=ubm)
-        space = train_subspace(stats, ubm.weights, each_session, settings.ivector_dim, settings.num_iters)
+        sessions = sum(tally.sessions for tally in background.speakers.values())
+        rank = min(settings.ivector_dim, max(sessions // SESSIONS_PER_FACTOR, 2))
+        space = train_subspace(stats, ubm.weights, each_session, rank, settings.num_iters)
         return cls(settings, ubm, space, VectorScorer.train(settings, stats.convert(_ivectors, space=space)))
 
     def enroll(self, sessions: Sequence[Floats]) -> Floats:
