@@ -5,7 +5,6 @@
 #
 #   ./run.sh --corpus /path/to/LibriSpeech --noise-dir /path/to/noisex92
 #   ./run.sh --corpus /path/to/LibriSpeech --noise-dir /path/to/noisex92 --noises "babble machinegun"
-# shellcheck disable=SC2034
 set -euo pipefail -o allexport
 
 noise_dir=                                # DIR: noise recordings; else two noises are generated

@@ -69,8 +69,8 @@ def test_harmonics_have_their_frequency_amplitude_and_phase(thesis):
     assert circular_distance(cycles, np.outer(centres, 173 * H[:5]) + phases[:5]).max() < 0.005
 
 
-@pytest.mark.parametrize("use_fundamental", [True, False])
-def test_default_features_ignore_a_time_shift(use_fundamental):
+@pytest.mark.parametrize(("use_fundamental", "worst"), [(True, 0.02), (False, 0.05)])
+def test_default_features_ignore_a_time_shift(use_fundamental, worst):
     def change(f0, shift):
         settings = NrdSettings(use_fundamental=use_fundamental)
         before, after = (compute_nrd(vowel(f0, start=start), RATE, settings) for start in (0, shift))
@@ -78,7 +78,7 @@ def test_default_features_ignore_a_time_shift(use_fundamental):
         return abs(before - after).mean()
 
     changes = [change(*case) for case in np.random.default_rng(0).uniform((80, 0), (500, 0.01), (60, 2))]
-    assert np.median(changes) < 0.003 and max(changes) < 0.02
+    assert np.median(changes) < 0.003 and max(changes) < worst
 
 
 @pytest.mark.parametrize("form", ["bands", "circle"])

@@ -102,6 +102,18 @@ def test_too_small_a_reference_gives_rankings_and_no_ratios(work, tmp_path):
     assert not result_rows(tmp_path, metric="cllr") and figure(tmp_path, "twosec", "pairs", "eer") < 25
 
 
+def test_a_rerun_goes_on_with_the_case_and_honours_the_questioned_calls_rttm(work, tmp_path):
+    case = work / "data/synthetic"
+    questioned = shutil.copy(case / "questioned.wav", tmp_path)
+    lines = (f"SPEAKER {name} 1 0.5 2 <NA> <NA> x <NA>\n" for name in ("questioned", "another"))
+    (tmp_path / "all.rttm").write_text("".join(lines))
+    common = ["--work", tmp_path / "out", "--stop-stage", 1]
+    run(RECIPE, "--calls", case / "calls", "--questioned", questioned, *common)
+    assert (tmp_path / "out/data/case/spans").read_text().split()[0] == "questioned-questioned"
+    assert "(up to date)" in run(RECIPE, *common) and not (tmp_path / "out/data/synthetic").exists()
+    assert "only ever read" in run(RECIPE, "--calls", tmp_path, *common, fails=True)
+
+
 def test_a_questioned_call_with_two_sides_needs_a_choice(work, tmp_path):
     questioned = write_noise(tmp_path / "both.wav", channels=2)
     arguments = ["--questioned", questioned, work / "data/synthetic/calls", tmp_path / "case"]

@@ -48,6 +48,12 @@ def test_a_laid_out_recipe_runs_alone(twosec, tmp_path):
     assert "is not an empty folder" in run(twosec, "recipe", "timit", recipe, fails=True, env=BARE)
 
 
+@pytest.mark.parametrize(("name", "stop"), [("vowels", 3), ("forensic", 3), ("librispeech", 1)])
+def test_other_laid_out_recipes_find_their_files(twosec, tmp_path, name, stop):
+    run(twosec, "recipe", name, tmp_path, env=BARE)
+    assert f"Stage {stop}" in run(tmp_path / "run.sh", "--stop-stage", stop, env=BARE)
+
+
 @pytest.mark.parametrize("name", sorted(path.parent.name for path in ROOT.glob("egs/*/run.sh")))
 def test_every_recipe_comes_whole(twosec, tmp_path, name):
     def files(folder, *parts):
@@ -65,4 +71,5 @@ def test_every_recipe_comes_whole(twosec, tmp_path, name):
             for line in conf.read_text().splitlines()
             if line.startswith("--config=")
         ]
-        assert all((conf.parent / other).exists() for other in included), conf
+        assert all((conf.parent / other).exists() and other != conf.name for other in included), conf
+    assert not [path for path in tmp_path.rglob("*.sh") if "../../" in path.read_text()]

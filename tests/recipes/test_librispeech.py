@@ -47,8 +47,16 @@ def test_the_recipe_runs_a_users_conf_and_gives_the_same_scores_with_any_jobs_or
     assert len(every) == 15 and len(listed) == 2
     assert listed.values == pytest.approx(every.values[every.find(listed)], abs=2e-3)
 
+    other = ("--systems", "ivector", "--plots", "false", "--work", tmp_path / "a")
+    run(RUN, *other, "--stage", 3)
+    assert [row["system"] for row in result_rows(tmp_path / "a", experiment="headline", metric="eer")] == [
+        "ivector",
+        "my system",
+    ]
     conf.write_text(CONF + "--features.num-ceps=12")
     assert "--stage 3" in run(RUN, *common, "--work", tmp_path / "a", "--stage", 4, fails=True)
+    run(RUN, *other, "--stage", 6)
+    assert {row["system"] for row in result_rows(tmp_path / "a")} == {"ivector"}
 
 
 def test_a_mistyped_system_is_found_before_any_work(tmp_path):

@@ -114,6 +114,10 @@ def test_confs_stand_side_by_side_and_stale_work_is_never_used(corpus, tmp_path)
     assert "Start from --stage 3" in recipe("--stage=4", "--mfcc-config=other.conf", fails=True)
     assert "Start from --stage 1" in recipe("--stage", 4, "--sex", "f", fails=True)
 
+    assert "gmm_other_headline is out of date" in recipe()
+    conf.write_text("--num-ceps=10  # as it was\n")
+    assert "out of date" not in recipe("--mfcc-config", "other.conf", "--stage", 4)
+
     # Results of other speakers don't stand beside these.
     assert "gmm_other_headline is out of date" in recipe("--sex", "f")
     assert {row["system"] for row in result_rows(work)} == {"gmm_mfcc_voicebox"}

@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Make one data directory of a case, with a recording for each voice in each file, and note the checksums.
 
+INPUTS are the folder of calls, then any segmentations that may be the questioned call's.
+
 Example: local/prepare_data.py --reference reference --questioned unknown.wav calls data/case
 """
 
@@ -14,13 +16,12 @@ from twosec.pipeline.case_data import CaseSettings, prepare_case
 
 @tool
 def main(
-    calls: Path,
+    inputs: list[Path],
     out_dir: OutputDir,
     settings: CaseSettings,
     *,
     reference: Annotated[Path | None, "a folder with a subfolder for each speaker"] = None,
     questioned: Annotated[Path | None, "the questioned call"] = None,
-    questioned_segmentation: Annotated[Path | None, "a segmentation beside it"] = None,
 ) -> str:
-    files = [path for path in (questioned, questioned_segmentation) if path and questioned]
-    return prepare_case(calls, reference, files, settings, out_dir)
+    calls, *marks = inputs
+    return prepare_case(calls, reference, [questioned, *marks] if questioned else [], settings, out_dir)

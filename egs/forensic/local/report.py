@@ -8,7 +8,7 @@ Example: local/report.py model/calls.npz data/{case,speech} exp/{calibration,com
 from pathlib import Path
 from typing import Annotated
 
-from twosec.cli.tool import tool
+from twosec.cli.tool import report_tool
 from twosec.io.output import OutputFile
 from twosec.pipeline.case_comparison import Comparison, read_scales
 from twosec.pipeline.case_data import INPUTS, Case, prepared_truth
@@ -17,7 +17,7 @@ from twosec.report.forensic import CaseReport
 from twosec.report.publish import gather, publish
 
 
-@tool
+@report_tool
 def main(
     system_file: Path,
     case_dir: Path,

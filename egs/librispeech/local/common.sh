@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# For the stages: `confs` and `names` of the chosen systems, the names of the `tests`, and the `jobs` options.
+# For the stages: `confs` and `names` of the chosen systems, and the names of the `tests`.
 
 find_conf() { # NAME_OR_FILE
   local path
@@ -13,7 +13,7 @@ find_conf() { # NAME_OR_FILE
 }
 
 confs=() names=() tests=()
-jobs=(--nj "$nj" --cmd "$cmd")
+. local/systems.sh
 
 # One file may have spaces in its path; in a list, they part the systems.
 if [[ $systems == *.conf && (-f $systems || -f $caller_dir/$systems) ]]; then

@@ -14,7 +14,7 @@ from twosec.settings import Settings, option
 
 @dataclass(frozen=True)
 class Population(Settings):
-    background: int = option(16, "background speakers", minimum=2, maximum=50000)
+    background: int = option(40, "background speakers", minimum=2, maximum=50000)
     enrolled: int = option(8, "enrolled speakers", minimum=2, maximum=50000)
     seed: int = option(0, "fixes the voices, their rooms and what they say")
 

@@ -6,19 +6,15 @@ FOLDERS are the evaluations, and the log folders of scoring, which say why any t
 Example: local/report.py exp/results/* exp/best/scoring/* exp/results.csv exp/report.html
 """
 
-from dataclasses import replace
 from pathlib import Path
 
-from twosec.cli.tool import tool
+from twosec.cli.tool import report_tool
 from twosec.io.output import OutputFile
-from twosec.io.results import RESULTS
 from twosec.report.publish import gather, publish
 from twosec.report.systems import systems_page
 
 
-@tool
+@report_tool
 def main(folders: list[Path], results_csv: OutputFile, report_html: OutputFile) -> str:
-    findings = gather([folder for folder in folders if (folder / RESULTS).exists()])
-    logs = [folder for folder in folders if not (folder / RESULTS).exists()]
-    everything = replace(findings, folders=[*findings.folders, *logs])
-    return publish(systems_page(findings), everything, results_csv, report_html)
+    findings = gather(folders)
+    return publish(systems_page(findings), findings, results_csv, report_html)

@@ -2,8 +2,5 @@
 . local/common.sh
 
 for i in "${!confs[@]}"; do
-  dir=$exp/${names[i]}
-  steps/train_system.py "${jobs[@]}" --system "${confs[i]}" --seed "$seed" \
-    --sample-frequency "$sample_frequency" "$data/background" "$dir/feats" "$dir/system.npz"
-  steps/enroll.py "${jobs[@]}" "$dir/system.npz" "$data/enroll" "$dir/models"
+  train_and_enroll "${names[i]}" "${confs[i]}" "$data/background" --sample-frequency "$sample_frequency"
 done

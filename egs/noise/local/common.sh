@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154,SC2034
-# For the stages: the two systems' `names`, `confs` and `backgrounds`, the test conditions, and the `jobs` options.
+# For the stages: the two systems' `names`, `confs` and `backgrounds`, and the test conditions.
 
 if [[ $paper_name == "$robust_name" ]]; then
   echo "error: outputs are named after the confs, and both are called $paper_name; rename one" >&2
@@ -8,7 +8,7 @@ fi
 names=("$paper_name" "$robust_name")
 confs=("$paper_config" "$robust_config")
 backgrounds=("$data/ubm" "$data/background")
-jobs=(--nj "$nj" --cmd "$cmd")
+. local/systems.sh
 
 read -ra snr_list <<<"${snrs//,/ }"
 read -ra alpha_list <<<"${alphas//,/ }"

@@ -2,8 +2,5 @@
 . local/common.sh
 
 for i in "${!confs[@]}"; do
-  dir=$exp/${names[i]}
-  steps/train_system.py "${jobs[@]}" --system "${confs[i]}" --seed "$seed" \
-    "${backgrounds[i]}" "$dir/feats" "$dir/system.npz"
-  steps/enroll.py "${jobs[@]}" "$dir/system.npz" "$data/enroll" "$dir/models"
+  train_and_enroll "${names[i]}" "${confs[i]}" "${backgrounds[i]}"
 done

@@ -9,7 +9,7 @@ if chosen telephone "$experiments"; then conditions+=(telephone); fi
 condition_features() {
   local conf
   nrd_confs=("$nrd_config")
-  if [[ $1 == telephone ]]; then nrd_confs+=(../../conf/nrd_telephone.conf); fi
+  if [[ $1 == telephone && $nrd_name != nrd_telephone ]]; then nrd_confs+=("$shipped_conf/nrd_telephone.conf"); fi
   feats=()
   for conf in "$mfcc_config" "${nrd_confs[@]}"; do
     feats+=("$exp/phase/feats/$1/$(basename -- "${conf%.*}")")

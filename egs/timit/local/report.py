@@ -6,13 +6,13 @@ Example: local/report.py exp/results/* exp/results.csv exp/report.html
 
 from pathlib import Path
 
-from twosec.cli.tool import tool
+from twosec.cli.tool import report_tool
 from twosec.io.output import OutputFile
 from twosec.report.publish import gather, publish
 from twosec.report.timit import timit_page
 
 
-@tool
+@report_tool
 def main(results: list[Path], results_csv: OutputFile, report_html: OutputFile) -> str:
     findings = gather(results)
     return publish(timit_page(findings), findings, results_csv, report_html)

@@ -24,5 +24,5 @@ done
 
 if chosen nnge "$experiments"; then
   "${mfcc[@]}" "${frames[@]}" "$data/vowels" "$exp/phase/feats/vowels/$mfcc_name"
-  "${nrd[@]}" --config ../../conf/nrd_thesis.conf "$data/vowels" "$exp/phase/feats/vowels/nrd_thesis"
+  "${nrd[@]}" --config "$shipped_conf/nrd_thesis.conf" "$data/vowels" "$exp/phase/feats/vowels/nrd_thesis"
 fi

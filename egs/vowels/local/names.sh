@@ -1,7 +1,6 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # Names that stages 3 to 5 share.
 
-conf=../../conf
 variant=$target-$mfcc_name-$nrd_name-$classifier_name
 
 # The slow classifiers and the thesis's protocol run on the small set. Your own folder is its only set.

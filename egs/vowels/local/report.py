@@ -7,7 +7,7 @@ Example: local/report.py exp/results/* exp/results.csv exp/report.html
 from dataclasses import replace
 from pathlib import Path
 
-from twosec.cli.tool import tool
+from twosec.cli.tool import report_tool
 from twosec.io.output import OutputFile
 from twosec.io.results import COLUMNS, distinct, select
 from twosec.pipeline.held_out import THESIS_PROTOCOL
@@ -22,7 +22,7 @@ THESIS_TABLES = Table(
 )
 
 
-@tool
+@report_tool
 def main(result_dirs: list[Path], results_csv: OutputFile, report_html: OutputFile) -> str:
     findings = gather(result_dirs)
     # Runs that differ in one conf share the systems that don't use it.

@@ -9,6 +9,6 @@ steps/compute_mfcc.py --config "$mfcc_config" "${frames[@]}" "$data/all" "$exp/f
 steps/compute_nrd.py --config "$nrd_config" "${voiced[@]}" "$data/all" "$exp/feats/$nrd_name"
 steps/compute_pitch.py "${voiced[@]}" "$data/all" "$exp/feats/pitch"
 
-steps/compute_mfcc.py --config "$conf/mfcc_voicebox.conf" "${frames[@]}" "$data/$small_set" "$exp/thesis/mfcc13"
-steps/compute_nrd.py --config "$conf/nrd_thesis.conf" "${voiced[@]}" "$data/$small_set" "$exp/thesis/nrd14"
+steps/compute_mfcc.py --config "$shipped_conf/mfcc_voicebox.conf" "${frames[@]}" "$data/$small_set" "$exp/thesis/mfcc13"
+steps/compute_nrd.py --config "$shipped_conf/nrd_thesis.conf" "${voiced[@]}" "$data/$small_set" "$exp/thesis/nrd14"
 steps/compute_nrd.py --config conf/nrd_five.conf "${voiced[@]}" "$data/$small_set" "$exp/thesis/nrd5"

@@ -15,7 +15,7 @@ for set in "${sets[@]}"; do
 
   list_classifiers "$set"
   for name in "$classifier_name" "${others[@]}"; do
-    config=$conf/classifiers/$name.conf
+    config=$shipped_conf/classifiers/$name.conf
     [[ $name != "$classifier_name" ]] || config=$classifier_config
     steps/cross_validate.py --config "$config" --nj "$nj" --cmd "$cmd" --seed "$((seed + 1))" \
       --target "$target" --leave-out "$leave_out" --systems "$systems" \

@@ -14,6 +14,7 @@ from twosec.api.model import BANDS, Model
 from twosec.api.results import Comparison, Enrolment
 from twosec.cli import wording
 from twosec.errors import UserError
+from twosec.io.audio import AUDIO_SUFFIXES
 
 DONE, NO_MATCH, CANNOT_TELL = 0, 1, 3
 CODES = {"match": DONE, "unknown": NO_MATCH, "no match": NO_MATCH, "cannot tell": CANNOT_TELL}
@@ -38,6 +39,8 @@ def run_command(arguments: Namespace) -> int:
 
 def enroll(arguments: Namespace) -> Answer:
     store = twosec.Store(arguments.store, arguments.model)
+    if Path(arguments.name).suffix.lower() in AUDIO_SUFFIXES:
+        raise UserError(f"give a name and its audio; {arguments.name} looks like a file, not a name")
     if arguments.audio:
         return _enrolled([store.enroll(arguments.name, *_clips(arguments), replace=arguments.replace)])
     if not Path(arguments.name).is_dir():

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import shlex
 from pathlib import Path
 
 from twosec import __version__
@@ -137,7 +138,7 @@ def time(text: str) -> float:
 def _run(arguments: argparse.Namespace) -> int:
     if arguments.command == "recipe":
         lay_out_recipe(arguments.name, arguments.folder)
-        print(f"Run it with {arguments.folder / 'run.sh'}; --help lists its options.")
+        print(f"Run it with {shlex.quote(str(arguments.folder / 'run.sh'))}; --help lists its options.")
         return 0
     from twosec.cli.commands import run_command  # with NumPy, which --help can do without
 

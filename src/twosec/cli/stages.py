@@ -7,6 +7,7 @@ A stage is a script in stages/ that only calls tools. It runs in the recipe's fo
     $data, $exp           the work folder's data/ and exp/
     $corpus               `synthetic`, `download` or the user's folder
     $corpus_dir           the user's folder, or where stage 0 must put the corpus
+    $shipped_conf         the folder of the confs that ship with twosec
     $source               what results call the corpus
 
 Tools skip work that is up to date. Stages before --stage run too, but their tools only say whether they are.
@@ -21,6 +22,7 @@ from pathlib import Path
 from twosec.cli.arguments import help_text, wants_help
 from twosec.cli.exits import CHECK_VARIABLE, OUT_OF_DATE, run_program
 from twosec.cli.last_run import LastRun
+from twosec.cli.recipe_inputs import DOWNLOAD, Inputs
 from twosec.cli.recipe_options import LAST_STAGE, parse_options, read_script
 from twosec.corpora.provenance import SYNTHETIC, source_name
 from twosec.errors import UserError
@@ -28,7 +30,6 @@ from twosec.io.fingerprint import BOOKKEEPING, INPUT_LOG_VARIABLE
 from twosec.io.output import locked
 from twosec.jobs.local import stop_process_tree
 
-DOWNLOAD = "download"
 PREPARING_STAGE = 1
 
 
@@ -39,9 +40,10 @@ def run_recipe(script_path: Path, arguments: list[str]) -> None:
         return
     values = parse_options(script, arguments)
     work = Path(values["work"] or script.folder).expanduser().resolve()
-    remembered = work / "data" / BOOKKEEPING / "corpus"
-    corpus = values["corpus"] or (remembered.read_text() if remembered.exists() else SYNTHETIC)
-    values |= _corpus_variables(corpus, work, script.folder.name)
+    inputs = Inputs(script, work)
+    values |= inputs.choose(values)
+    values |= _corpus_variables(values["corpus"], work, script.folder.name)
+    values["shipped_conf"] = str((script.folder / "steps").resolve().with_name("conf"))
     values |= {
         f"{name.removesuffix('_config')}_name": Path(values[name]).stem
         for name in values
@@ -56,13 +58,13 @@ def run_recipe(script_path: Path, arguments: list[str]) -> None:
             print("run.sh: everything is up to date", last_run.summary.partition("\n")[2], sep="\n")
             return
         last_run.forget()
-        _run_stages(script.folder, values | {INPUT_LOG_VARIABLE: str(last_run.input_log)}, remembered)
+        _run_stages(script.folder, values | {INPUT_LOG_VARIABLE: str(last_run.input_log)}, inputs)
         if whole:
             last_run.record()
         print(f"run.sh: done in {time.monotonic() - began:.1f} s")
 
 
-def _run_stages(recipe: Path, variables: dict[str, str], remembered: Path) -> None:
+def _run_stages(recipe: Path, variables: dict[str, str], inputs: Inputs) -> None:
     for stage in sorted(recipe.glob("stages/[0-9]_*.sh")):
         number = int(stage.name[0])
         if number < int(variables["stage"]):
@@ -70,27 +72,14 @@ def _run_stages(recipe: Path, variables: dict[str, str], remembered: Path) -> No
         elif number <= int(variables["stop_stage"]):
             _run_stage(stage, variables)
             if number == PREPARING_STAGE:  # not before, so that a mistyped corpus is forgotten
-                _remember(remembered, variables["corpus"])
+                inputs.remember(variables)
 
 
 def _corpus_variables(corpus: str, work: Path, recipe: str) -> dict[str, str]:
     if corpus in (SYNTHETIC, DOWNLOAD):
         source = SYNTHETIC if corpus == SYNTHETIC else f"{recipe}-download"
-        return {"corpus": corpus, "corpus_dir": str(work / "data" / corpus), "source": source}
-    folder = Path(corpus).expanduser().resolve()
-    if not folder.is_dir():
-        raise UserError(
-            f"the corpus {corpus} is not a folder; give --corpus a folder, `download` or `synthetic`"
-        )
-    if work.is_relative_to(folder):
-        raise UserError(f"the corpus is only ever read, but {work} lies in it; give --work another folder")
-    return {"corpus": str(folder), "corpus_dir": str(folder), "source": source_name(folder)}
-
-
-def _remember(path: Path, corpus: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.with_suffix(".draft").write_text(corpus)
-    path.with_suffix(".draft").replace(path)
+        return {"corpus_dir": str(work / "data" / corpus), "source": source}
+    return {"corpus_dir": corpus, "source": source_name(Path(corpus))}
 
 
 def _run_stage(stage: Path, variables: dict[str, str]) -> None:

@@ -13,6 +13,7 @@ import shutil
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 from twosec import __version__
@@ -20,20 +21,26 @@ from twosec.cli.arguments import help_text, wants_help
 from twosec.cli.exits import CHECK_VARIABLE, OUT_OF_DATE, program_name, run_program
 from twosec.cli.signature import Call, Signature
 from twosec.errors import UserError
+from twosec.io.conf import CONFS_READ
 from twosec.io.fingerprint import Stamp, digest, fingerprint
 from twosec.io.output import Output
 from twosec.jobs.pool import Jobs
 from twosec.settings import Settings, format_value
 
 
-def tool(function: Callable[..., str]) -> Callable[..., str]:
+def tool(function: Callable[..., str], may_skip: bool = True) -> Callable[..., str]:
     """Runs the function at once, if its module is the program."""
     if function.__module__ == "__main__":
-        run_program(lambda: _run(function, sys.argv[1:]))
+        run_program(lambda: _run(function, sys.argv[1:], may_skip))
     return function
 
 
-def _run(function: Callable[..., str], arguments: list[str]) -> int:
+def report_tool(function: Callable[..., str]) -> Callable[..., str]:
+    """Never skipped, as results may go out of date while their own files stay the same."""
+    return tool(function, may_skip=False)
+
+
+def _run(function: Callable[..., str], arguments: list[str], may_skip: bool) -> int:
     signature = Signature(function)
     if wants_help(arguments):
         about = sys.modules["__main__"].__doc__ or ""
@@ -54,7 +61,7 @@ def _run(function: Callable[..., str], arguments: list[str]) -> int:
         for output in outputs:
             stack.enter_context(output.drafting())
         stamp = _stamp(call)
-        if all(finished := [output.finished(stamp.key) for output in outputs]) and finished[0]:
+        if may_skip and all(finished := [output.finished(stamp) for output in outputs]) and finished[0]:
             _report(finished[0].summary, " (up to date)")
         else:
             _report(_make(function, call, signature.jobs_parameter, stamp))
@@ -72,7 +79,7 @@ def _make(function: Callable[..., str], call: Call, jobs_parameter: str, stamp: 
     jobs = {jobs_parameter: Jobs(call.nj, call.cmd, logs, resumable)} if jobs_parameter else {}
     summary = function(**call.values, **jobs)
     for output in outputs:
-        output.publish(Stamp(stamp.key, stamp.tool, stamp.settings, stamp.inputs, summary=summary))
+        output.publish(replace(stamp, summary=summary))
     shutil.rmtree(scratch, ignore_errors=True)
     return summary
 
@@ -88,7 +95,7 @@ def _stamp(call: Call) -> Stamp:
             settings[name] = " ".join(map(_text, value if isinstance(value, list) else [value]))
     inputs = {_text(path): fingerprint(path) for path in call.of_type(Path)}
     name = Path(sys.argv[0]).name
-    return Stamp(digest(__version__, name, settings, inputs), name, settings, inputs)
+    return Stamp(digest(__version__, name, settings, inputs), name, settings, inputs, confs=dict(CONFS_READ))
 
 
 def _text(value: object) -> str:
@@ -99,7 +106,7 @@ def _text(value: object) -> str:
 
 def _check(outputs: list[Output], stamp: Stamp) -> int:
     for output in outputs:
-        if not output.finished(stamp.key):
+        if not output.finished(stamp):
             print(f"{output.final} is {'out of date' if output.final.exists() else 'missing'}")
             return OUT_OF_DATE
     return 0

@@ -13,6 +13,9 @@ from twosec.settings import Settings, find_option
 
 S = TypeVar("S", bound=Settings)
 
+CONFS_READ: dict[str, str] = {}
+"""Fingerprints by path, for the stamps of a tool's outputs."""
+
 _ASSIGNMENT = re.compile(r"--(?P<name>[\w.-]+)(?:\s*=\s*|\s+|$)(?P<value>.*)")
 _COMMENT = re.compile(r"(^|\s)#.*")
 
@@ -36,7 +39,7 @@ def option_name(typed: str) -> str:
 
 def read_conf(path: Path, _including: tuple[Path, ...] = ()) -> Iterator[Assignment]:
     """The options of a conf in order, with included confs (named relative to it) in their place."""
-    fingerprint(path)  # for the recipe's log of inputs
+    CONFS_READ[str(path.absolute())] = fingerprint(path)
     for line in read_lines(path):
         if not (text := _COMMENT.sub("", line.text).strip()):
             continue

@@ -35,6 +35,8 @@ class Stamp:
     files: list[str] = field(default_factory=list)
     """What the tool wrote, and so may replace."""
     summary: str = ""
+    confs: dict[str, str] = field(default_factory=dict)
+    """Fingerprints of the confs, as they were when the settings were last found to hold."""
 
     def write(self, path: Path) -> None:
         draft = path.with_suffix(".draft")
@@ -106,11 +108,12 @@ def lineage(paths: Iterable[Path]) -> Iterator[tuple[Path, Stamp]]:
 
 
 def is_current(path: Path, known: dict[str, str]) -> bool:
-    """Whether no input behind this output has changed since. `known` caches fingerprints between calls."""
+    """Whether no input or conf behind this output has changed since. `known` caches fingerprints."""
     for _, stamp in lineage([path]):
-        for name in stamp.inputs.keys() - known.keys():
-            known[name] = _fingerprint(Path(name))
-        if not stamp.key or any(known[name] != then for name, then in stamp.inputs.items()):
+        sources = stamp.inputs | {name: then for name, then in stamp.confs.items() if Path(name).exists()}
+        for name in sources.keys() - known.keys():
+            known[name] = fingerprint(Path(name))
+        if not stamp.key or any(known[name] != then for name, then in sources.items()):
             return False
     return True
 

@@ -34,11 +34,16 @@ class Output:
     def bookkeeping(self, suffix: str) -> Path:
         return stamp_path(self.final, self.is_folder).with_suffix(suffix)
 
-    def finished(self, key: str) -> Stamp | None:
-        """The stamp, if this output is whole and was made with this key."""
+    def finished(self, wanted: Stamp) -> Stamp | None:
+        """Its own stamp, if it is whole and has this key. Edits to a conf that changed nothing are noted."""
         stamp = read_stamp(self.bookkeeping(".json"))
-        whole = stamp and stamp.key == key and all((self.folder / name).exists() for name in stamp.files)
-        return stamp if whole else None
+        if not (
+            stamp and stamp.key == wanted.key and all((self.folder / one).exists() for one in stamp.files)
+        ):
+            return None
+        if stamp.confs != wanted.confs:
+            replace(stamp, confs=wanted.confs).write(self.bookkeeping(".json"))
+        return stamp
 
     @contextmanager
     def drafting(self) -> Iterator[None]:

@@ -35,7 +35,10 @@ class Jobs:
     def __init__(
         self, count: int = 1, cmd: str = "", logs: Path | None = None, scratch: Path | None = None
     ) -> None:
-        self.count, self._launcher = count, shlex.split(cmd)
+        try:
+            self.count, self._launcher = count, shlex.split(cmd)
+        except ValueError:
+            raise UserError(f"--cmd has a quote that is not closed: {cmd}") from None
         if scratch is None:
             self._temporary = tempfile.TemporaryDirectory(prefix="twosec-")
             scratch = Path(self._temporary.name)

@@ -21,6 +21,8 @@ class Findings:
     folders: list[Path]
     outdated: list[Path]
     """Results whose inputs have changed since; they are left out."""
+    logs: list[Path]
+    """Outputs with no results, which may say why an utterance was left out."""
 
     @property
     def source(self) -> str:
@@ -29,18 +31,19 @@ class Findings:
 
 def gather(folders: Sequence[Path]) -> Findings:
     """Read each folder's results.csv."""
-    folders = [folder for folder in folders if (folder / RESULTS).exists()]  # a failed tool leaves none
+    logs = [folder for folder in folders if not (folder / RESULTS).exists()]  # a failed tool leaves none too
+    folders = [folder for folder in folders if folder not in logs]
     fingerprints: dict[str, str] = {}
     current = [folder for folder in folders if is_current(folder, fingerprints)]
     if not current:
         raise UserError("every result is out of date; run the recipe from stage 0")
     results = [result for folder in current for result in read_results(folder / RESULTS)]
-    return Findings(results, current, [folder for folder in folders if folder not in current])
+    return Findings(results, current, [folder for folder in folders if folder not in current], logs)
 
 
 def publish(page: Page, findings: Findings, results_csv: OutputFile, report_html: OutputFile) -> str:
     """End the page with what was left out and how it was made, write both files, and return the summary."""
-    outputs = dict(sorted(lineage(findings.folders)))
+    outputs = dict(sorted(lineage(findings.folders + findings.logs)))
     notes = dict.fromkeys(line.text for path in _files(outputs, NOTES) for line in read_lines(path))
     notes |= {f"{folder.name} is out of date, and is not shown.": None for folder in findings.outdated}
     work = report_html.final.parents[1]
@@ -71,21 +74,15 @@ def publish(page: Page, findings: Findings, results_csv: OutputFile, report_html
 
 
 def headline_table(results: Sequence[Result]) -> Table:
+    headline, labels = select(results, experiment="headline"), ["system", "test_set", "metric", "source"]
+    if len({tuple(map(one.get, labels)) for one in headline}) < len(headline):  # as after a swapped conf
+        own = dict.fromkeys(name for one in headline for name in one.parameters)
+        labels += [name for name in own if len(distinct(headline, name)) > 1]
     rows = [
-        (
-            one.system,
-            one.test_set,
-            one.metric,
-            one.source,
-            figure_text(one.value),
-            interval_text(one),
-            one.trials,
-        )
-        for one in select(results, experiment="headline")
+        (*map(one.get, labels), figure_text(one.value), interval_text(one), one.trials) for one in headline
     ]
-    return Table(
-        ("system", "test set", "metric", "source", "value", "95 % interval", "trials"), rows, labels=4
-    )
+    header = [*(name.replace("_", " ") for name in labels), "value", "95 % interval", "trials"]
+    return Table(header, rows, labels=len(labels))
 
 
 def pivot(results: Sequence[Result], rows: Sequence[str], columns: str) -> Table:

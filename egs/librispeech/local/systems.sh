@@ -1,0 +1,1 @@
+../../../local/systems.sh
