@@ -83,6 +83,7 @@ def wav_data_dir(folder, audio, hours):
         write_audio(path := folder / "wav" / f"{number:06d}.wav", samples, RATE)
         utterances.append(Utterance(path.stem, path.stem, file_source(path)))
     DataDir(utterances).write(folder)
+    os.sync()  # or the first contestant would wait for this writing
     return folder
 
 

@@ -41,7 +41,7 @@ def main():
     options = parser.parse_args()
     harness.use_cores(1)
     utterances = {
-        f"u{number:06d}": compute_cepstra(samples, harness.RATE, FEATURES)
+        f"u{number:06d}": voiced(compute_cepstra(samples, harness.RATE, FEATURES))
         for number, samples in enumerate(harness.speech(options.audio, options.hours))
     }
     with tempfile.TemporaryDirectory() as folder:
@@ -51,6 +51,11 @@ def main():
             *run_kaldi(Path(folder), utterances, options.gaussians),
             options.repeats,
         )
+
+
+def voiced(frames):
+    """By the energy rule of Kaldi's recipes. On digital silence, only the variance floors would compete."""
+    return frames[frames[:, 0] > 5.5 + 0.5 * frames[:, 0].mean()]
 
 
 def run_kaldi(work, utterances, size):
