@@ -86,6 +86,13 @@ def test_a_clean_test_meets_a_speaker_from_calls_over_the_line(trained):
     assert eer(scores[:6], is_target[:, 1::2]) < 0.25
 
 
+def test_only_speech_with_nothing_above_the_band_can_be_a_call(trained):
+    system, _, (_, _, calls), _ = trained
+    upsampled = resample(*calls[0], 16000)
+    whistle = 0.2 * upsampled.std() * np.sin(2.5 * np.arange(len(upsampled)))  # 6.4 kHz
+    assert [system.enroll([(one, 16000)])[-1] for one in (upsampled, upsampled + whistle)] == [1, 0]
+
+
 def test_a_score_depends_on_neither_company_nor_gain_nor_saving(trained, tmp_path):
     system, models, sounds, _ = trained
     mixed = [own[place] for place in range(2) for own in sounds]

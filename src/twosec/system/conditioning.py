@@ -21,6 +21,8 @@ Sound = tuple[Floats, int] | Speech
 
 LEVEL = 0.05
 LEAST_SECONDS = 0.1
+# Of the power. Resampling takes less than this from a call that was saved at a higher rate.
+WIDER_SHARE = 0.002
 
 
 def load_speech(
@@ -52,9 +54,10 @@ def condition(sound: Sound, shared: SharedSettings) -> Speech:
         raise UnusableAudio(f"{1000 * speech.seconds:.0f} ms is too short to tell a speaker")
     rate = shared.sample_frequency
     samples = resample(levelled(np.asarray(speech.samples, np.float32)), speech.rate, rate)
+    was_wider = bool(samples.var() < (1 - WIDER_SHARE) * LEVEL**2)
     if shared.max_pause and len(spans := find_spans(samples, rate, SegmentSettings())):
         samples = within_spans(samples, rate, spans + np.array([-0.5, 0.5]) * shared.max_pause)
-    return Speech(levelled(samples), rate, speech.id)
+    return Speech(levelled(samples), rate, speech.id, was_wider)
 
 
 def levelled(samples: Floats) -> Floats:

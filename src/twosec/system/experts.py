@@ -72,7 +72,8 @@ class Experts(System):
             for model in expert.raw_model([one for one in sessions if one.expert == number])
         ]
         recordings = [one.speech for one in sessions if one.speech]
-        in_calls = sum(one.seconds for one in recordings if self.gate.choose(one) == self.for_calls)
+        narrow = (one for one in recordings if not one.was_wider)  # the gate takes some thin voices for calls
+        in_calls = sum(one.seconds for one in narrow if self.gate.choose(one) == self.for_calls)
         return [*by_part, np.array([2 * in_calls > sum(one.seconds for one in recordings)], np.float32)]
 
     def with_moments(self, raw_models: Sequence[Sequence[Floats]]) -> Floats:

@@ -19,6 +19,8 @@ class Speech(NamedTuple):
     rate: int
     id: str = ""
     """The utterance's, for front ends that look features up."""
+    was_wider: bool = False
+    """Whether it had sound above the system's band, and so is no telephone call."""
 
     @property
     def seconds(self) -> float:
