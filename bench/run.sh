@@ -21,7 +21,7 @@ small=(--audio "$1" --hours 0.1) hour=(--audio "$1" --hours 1 --repeats 1) large
 "$bench/em_pass.py" "${large[@]}" --gaussians 256 # with 2048, scikit-learn would need over 100 GB
 "$bench/ubm.py" "${hour[@]}"
 "$bench/ubm.py" "${large[@]}"
-"$bench/speaker_gmms.py" --audio "$1" --speakers 40 --peer-step 1
+"$bench/speaker_gmms.py" --audio "$1" --speakers 40 --peer-step 1 --repeats 2
 "$bench/speaker_gmms.py" --audio "$1"
 "$bench/nnge.py"
 "$bench/ivector.py" --audio "$1" "$2"
