@@ -4,13 +4,10 @@ import functools
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from twosec.arrays import Bools, Floats, Ints
+from twosec.arrays import Bools, Complexes, Floats, Ints
 from twosec.features.framing import cut_frames
 from twosec.settings import Settings, option
-
-Complexes = NDArray[np.complex64]
 
 _POWERS = {"sine": 1, "hanning": 2}
 _WINDOWS_PER_OCTAVE = 96

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from twosec.arrays import Bools, Floats
-from twosec.features.harmonics import Complexes, Harmonics
+from twosec.arrays import Bools, Complexes, Floats
+from twosec.features.harmonics import Harmonics
 
 _BAND_WARP_HZ = 2500.0
 _PITCH_CLASSES_PER_OCTAVE = 96

@@ -12,6 +12,7 @@ from twosec.features.channels import TELEPHONE_RATE, limit
 from twosec.features.degradation import DegradationSettings, degrade, draw_noise
 from twosec.features.framing import resample
 from twosec.io.audio import Audio, AudioFile, to_16_bits
+from twosec.io.babble import BABBLE_SECONDS, babble_utterances
 from twosec.io.conf import write_conf
 from twosec.io.datadir import DataDir, table_key
 from twosec.io.long_audio import load_excerpts, pieces, seconds_of
@@ -26,8 +27,6 @@ from twosec.progress import progress
 from twosec.seeds import rng_for
 
 SETTINGS_FILE = "degradation.conf"
-BABBLE_VOICES = 24
-BABBLE_SECONDS = 15
 
 # Rounding to 16 bits would itself be noise beside fainter noise than this.
 GREATEST_16_BIT_SNR = 30
@@ -84,11 +83,9 @@ def degrade_data(
 
 def choose_voices(data: DataDir, seed: int) -> dict[str, Audio]:
     """Some speech of each of a few speakers, to make babble of."""
-    firsts = [own[0] for own in data.by_speaker().values()]
-    chosen = (firsts[place] for place in rng_for(seed, "babble").permutation(len(firsts))[:BABBLE_VOICES])
     return {
         one.speaker: Audio(samples[: BABBLE_SECONDS * rate], rate)
-        for one, (samples, rate) in load_excerpts(chosen, {})
+        for one, (samples, rate) in load_excerpts(babble_utterances(data, seed), {})
     }
 
 

@@ -10,6 +10,7 @@ from twosec.arrays import Floats
 from twosec.errors import UserError, first_reasons
 from twosec.features.channels import change_speed
 from twosec.io.archive import Rows, write_index
+from twosec.io.babble import BABBLE_SECONDS, babble_utterances
 from twosec.io.datadir import DataDir
 from twosec.io.tables import read_values, write_skipped, write_table
 from twosec.io.utterance import Utterance
@@ -17,15 +18,12 @@ from twosec.io.utterance_audio import check_recordings, skipping
 from twosec.jobs.pool import JOB_FOLDER, Jobs
 from twosec.models.background import Label, Session
 from twosec.progress import progress
-from twosec.seeds import rng_for
 from twosec.system.conditioning import cut, degraded, load_speech
 from twosec.system.design import SharedSettings, SystemSettings
 from twosec.system.front_ends.base import FrontEnd, Speech
 from twosec.system.stored_background import LABELS_SUFFIX, Shard, ShardWriter, StoredBackground
 
 SETTINGS_FILE = "settings"
-BABBLE_VOICES = 24
-BABBLE_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -79,13 +77,9 @@ def babble_voices(data: DataDir, shared: SharedSettings) -> dict[str, Floats]:
     """By speaker."""
     if "babble" not in shared.augment.noise:
         return {}
-    firsts = [own[0] for own in data.by_speaker().values()]
-    chosen = (
-        firsts[place] for place in rng_for(shared.seed, "babble").permutation(len(firsts))[:BABBLE_VOICES]
-    )
     return {
         one.speaker: speech.samples[: BABBLE_SECONDS * speech.rate].copy()
-        for one, speech in load_speech(chosen, shared, {})
+        for one, speech in load_speech(babble_utterances(data, shared.seed), shared, {})
     }
 
 
