@@ -17,12 +17,12 @@ import numpy as np
 import twosec
 from twosec.api.decisions import identification
 from twosec.evaluation.detection import cllr, eer
-from twosec.features.channels import TELEPHONE_RATE, telephone_band, transcode
+from twosec.features.augment.channels import TELEPHONE_RATE, telephone_band, transcode
 from twosec.features.framing import resample
 from twosec.io.audio import audio_files
+from twosec.io.data.utterance_audio import load_utterances
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.folders import shipped
-from twosec.io.utterance_audio import load_utterances
 from twosec.seeds import rng_for
 
 HALVES = 50

@@ -8,10 +8,10 @@ import harness
 import numpy as np
 from sklearn.mixture import GaussianMixture
 
-from twosec.features.cepstra import CepstraSettings, compute_cepstra
-from twosec.io.kaldi_ark import write_ark
+from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
+from twosec.io.formats.kaldi_ark import write_ark
 from twosec.models.gmm import accumulate
-from twosec.models.gmm_training import GmmSettings, maximise, train_gmm
+from twosec.models.gmm.training import GmmSettings, maximise, train_gmm
 
 FEATURES = CepstraSettings(num_mel_bins=30, num_ceps=25, delta_order=1)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from twosec.io.trials import TrialTable, write_scores, write_trials
+from twosec.io.formats.trials import TrialTable, write_scores, write_trials
 
 
 def write_lists(folder: Path, models: int, tests: int) -> None:

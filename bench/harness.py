@@ -22,8 +22,8 @@ from twosec.corpora.synthesiser import speak
 from twosec.corpora.voices import draw_voice
 from twosec.features.framing import resample
 from twosec.io.audio import audio_files, read_audio, write_audio
-from twosec.io.datadir import DataDir
-from twosec.io.utterance import Utterance, file_source
+from twosec.io.data.directory import DataDir
+from twosec.io.data.utterance import Utterance, file_source
 from twosec.report.page import Table
 from twosec.seeds import rng_for
 

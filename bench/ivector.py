@@ -22,8 +22,8 @@ import numpy as np
 import recipe
 
 from twosec.evaluation.detection import eer
-from twosec.io.kaldi_ark import read_ark
-from twosec.io.trials import TrialTable, read_scores
+from twosec.io.formats.kaldi_ark import read_ark
+from twosec.io.formats.trials import TrialTable, read_scores
 from twosec.jobs.pool import Jobs
 from twosec.models.backends.ivector import Ivector, IvectorSettings
 from twosec.models.background import Label, Session, by_speaker

@@ -8,8 +8,8 @@ from pathlib import Path
 import harness
 import soundfile
 
-from twosec.io.datadir import DataDir
-from twosec.io.utterance import Utterance, file_source
+from twosec.io.data.directory import DataDir
+from twosec.io.data.utterance import Utterance, file_source
 from twosec.report.page import Table
 
 STEPS = harness.ROOT / "steps"

@@ -10,7 +10,7 @@ import kaldi_native_fbank
 import librosa
 import numpy as np
 
-from twosec.features.cepstra import CepstraSettings, compute_cepstra
+from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
 from twosec.io.archive import Archive
 
 AS_KALDI = CepstraSettings()

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from twosec.io.arff import write_arff
+from twosec.io.formats.arff import write_arff
 from twosec.models.classifiers.classifier import train_classifier
 from twosec.models.classifiers.learners import ClassifierSettings
 

@@ -19,10 +19,10 @@ import harness
 import numpy as np
 import recipe
 
-from twosec.io.datadir import DataDir
-from twosec.io.long_audio import seconds_of
-from twosec.io.trials import read_scores
-from twosec.io.utterance_audio import open_utterances
+from twosec.io.data.directory import DataDir
+from twosec.io.data.long_audio import seconds_of
+from twosec.io.data.utterance_audio import open_utterances
+from twosec.io.formats.trials import read_scores
 from twosec.pipeline.protocol import read_protocol
 from twosec.report.page import Table
 

@@ -12,10 +12,10 @@ import numpy as np
 from sklearn.mixture import GaussianMixture
 
 from twosec.arrays import blocks
-from twosec.features.cepstra import CepstraSettings, compute_cepstra
+from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
 from twosec.models.gmm import Gmm
-from twosec.models.gmm_bank import score_gmms
-from twosec.models.gmm_training import GmmSettings, train_gmm
+from twosec.models.gmm.bank import score_gmms
+from twosec.models.gmm.training import GmmSettings, train_gmm
 from twosec.seeds import rng_for
 
 FEATURES = CepstraSettings(frame_length=16, frame_shift=8, first_cep=1, use_energy=False)

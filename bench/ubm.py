@@ -12,12 +12,12 @@ from pathlib import Path
 import harness
 import numpy as np
 
-from twosec.features.cepstra import CepstraSettings, compute_cepstra
-from twosec.io.kaldi_ark import read_ark, write_ark
+from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
+from twosec.io.formats.kaldi_ark import read_ark, write_ark
 from twosec.models.background import Background, Label, Session
 from twosec.models.gmm import accumulate
-from twosec.models.gmm_training import maximise
-from twosec.models.ubm import UbmSettings, train_ubm
+from twosec.models.gmm.training import maximise
+from twosec.models.gmm.ubm import UbmSettings, train_ubm
 
 FEATURES = CepstraSettings(num_mel_bins=30, num_ceps=24, delta_order=1)
 MARGIN = 0.05

@@ -9,7 +9,7 @@ from twosec.cli.signature import Signature
 from twosec.models import backends
 from twosec.models.backends.base import find_backend
 from twosec.system import front_ends
-from twosec.system.design import PartSettings, SharedSettings
+from twosec.system.conf import PartSettings, SharedSettings
 from twosec.system.front_ends.base import find_front_end
 
 ROOT = Path(__file__).resolve().parents[1]

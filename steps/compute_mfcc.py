@@ -7,7 +7,7 @@ Example: steps/compute_mfcc.py --config conf/mfcc_voicebox.conf data/train exp/f
 from pathlib import Path
 
 from twosec.cli.tool import tool
-from twosec.features.cepstra import CepstraSettings, compute_cepstra
+from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputDir
 from twosec.jobs.pool import Jobs

@@ -7,7 +7,7 @@ Example: steps/compute_pitch.py --config conf/pitch.conf data/train exp/pitch/tr
 from pathlib import Path
 
 from twosec.cli.tool import tool
-from twosec.features.pitch_features import PitchFeatureSettings, compute_pitch
+from twosec.features.pitch.features import PitchFeatureSettings, compute_pitch
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputDir
 from twosec.jobs.pool import Jobs

@@ -12,7 +12,7 @@ from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputDir
 from twosec.jobs.pool import Jobs
 from twosec.pipeline.features import skipped_remark
-from twosec.system.expert_design import ExpertFeatureSettings
+from twosec.system.expert_conf import ExpertFeatureSettings
 from twosec.system.expert_training import write_expert_features
 
 

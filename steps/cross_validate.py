@@ -13,7 +13,7 @@ from twosec.cli.tool import tool
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputDir
 from twosec.jobs.pool import Jobs
-from twosec.pipeline.held_out import CrossValidationSettings, hold_out
+from twosec.pipeline.cross_validation import CrossValidationSettings, hold_out
 
 
 @tool

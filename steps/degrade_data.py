@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Annotated
 
 from twosec.cli.tool import tool
-from twosec.features.degradation import DegradationSettings
+from twosec.features.augment.degradation import DegradationSettings
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputDir
 from twosec.jobs.pool import Jobs

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Annotated
 
 from twosec.cli.tool import tool
+from twosec.io.formats.results import RESULTS, write_results
 from twosec.io.output import OutputDir
-from twosec.io.results import RESULTS, write_results
 from twosec.io.tables import write_skipped
 from twosec.pipeline.impulsiveness import estimate_alphas
 from twosec.report.page import Table

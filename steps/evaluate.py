@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Annotated
 
 from twosec.cli.tool import tool
-from twosec.io.id_facts import IdFacts
+from twosec.io.data.id_facts import IdFacts
 from twosec.io.output import OutputDir
 from twosec.pipeline.evaluate import Evaluation, EvaluationSettings
 from twosec.pipeline.scored_trials import load_scored_trials

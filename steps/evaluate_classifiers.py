@@ -10,9 +10,9 @@ Example: steps/evaluate_classifiers.py --baselines mfcc exp/held_out/lda exp/hel
 from pathlib import Path
 
 from twosec.cli.tool import tool
+from twosec.io.formats.results import RESULTS, write_csv, write_results
 from twosec.io.output import OutputDir
-from twosec.io.results import RESULTS, write_csv, write_results
-from twosec.pipeline.held_out_results import (
+from twosec.pipeline.cross_validation_results import (
     HeldOutReportSettings,
     headline_outcomes,
     held_out_results,

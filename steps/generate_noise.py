@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Annotated
 
 from twosec.cli.tool import tool
-from twosec.features.channels import TELEPHONE_RATE
-from twosec.features.degradation import NOISES, DegradationSettings
+from twosec.features.augment.channels import TELEPHONE_RATE
+from twosec.features.augment.degradation import NOISES, DegradationSettings
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputFile
 from twosec.pipeline.degradation import choose_voices, write_noise

@@ -9,8 +9,8 @@ from typing import Annotated
 
 from twosec.cli.tool import tool
 from twosec.io.datadir_reader import read_data_dir
+from twosec.io.formats.results import RESULTS, write_results
 from twosec.io.output import OutputDir
-from twosec.io.results import RESULTS, write_results
 from twosec.jobs.pool import Jobs
 from twosec.pipeline.gmm_sweep_scoring import SweepTests, score_sweep, sweep_results, write_sweep_scores
 

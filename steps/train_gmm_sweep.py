@@ -10,7 +10,7 @@ from twosec.cli.tool import tool
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputDir
 from twosec.jobs.pool import Jobs
-from twosec.models.gmm_training import GmmSettings
+from twosec.models.gmm.training import GmmSettings
 from twosec.pipeline.gmm_sweep import SweepSettings, train_sweep
 
 

@@ -11,7 +11,7 @@ from twosec.cli.tool import tool
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputFile
 from twosec.jobs.pool import Jobs
-from twosec.system.expert_design import ExpertSettings
+from twosec.system.expert_conf import ExpertSettings
 from twosec.system.expert_training import train_experts_on_features
 
 

@@ -8,10 +8,10 @@ import pytest
 
 from twosec.errors import UserError
 from twosec.evaluation.detection import eer
-from twosec.io.id_facts import IdFacts
-from twosec.io.results import read_results, select
+from twosec.io.data.id_facts import IdFacts
+from twosec.io.formats.results import read_results, select
+from twosec.io.formats.trials import TrialTable, write_scores, write_trials
 from twosec.io.tables import write_table
-from twosec.io.trials import TrialTable, write_scores, write_trials
 from twosec.pipeline.evaluate import Evaluation, EvaluationSettings
 from twosec.pipeline.scored_trials import load_scored_trials
 

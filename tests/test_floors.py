@@ -1,4 +1,5 @@
 import ast
+import re
 
 FLOORS = [
     "io",
@@ -12,6 +13,7 @@ FLOORS = [
     "report",
     "api",
     "cli",
+    "recipes",
 ]
 FOUNDATION = {"errors", "arrays", "settings", "seeds", "progress"}
 KNOW_NOTHING_OF_FILES = {"features", "models", "evaluation"}
@@ -39,3 +41,8 @@ def test_a_floor_imports_only_from_those_below_it(root):
             f"{path.relative_to(package)} imports {name}" for name in set(imported_floors(path)) - allowed
         ]
     assert not faults
+
+
+def test_a_recipe_knows_nothing_of_other_recipes(root):
+    for path in (root / "src/twosec/recipes").glob("*/*.py"):
+        assert set(re.findall(r"twosec\.recipes\.(\w+)", path.read_text())) <= {path.parent.name}, path

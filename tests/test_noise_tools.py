@@ -7,16 +7,16 @@ import soundfile
 from waveforms import RATE, hiss, vowel
 
 from twosec.errors import UserError
-from twosec.features.degradation import DegradationSettings
+from twosec.features.augment.degradation import DegradationSettings
 from twosec.io.audio import read_audio, write_audio
-from twosec.io.datadir import DataDir
+from twosec.io.data.directory import DataDir
+from twosec.io.data.utterance import Utterance, file_source
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputDir
-from twosec.io.utterance import Utterance, file_source
 from twosec.jobs.pool import Jobs
 from twosec.pipeline.degradation import degrade_data
 from twosec.pipeline.impulsiveness import estimate_alphas
-from twosec.pipeline.noise_data import copy_noises
+from twosec.recipes.noise.data import copy_noises
 
 
 @pytest.fixture

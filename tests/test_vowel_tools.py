@@ -7,19 +7,19 @@ from hypothesis import strategies as st
 from programs import run
 from waveforms import RATE, hiss, vowel
 
-from twosec.corpora.vowels import VOCALSET, VOWEL_TABLE, cut_as_thesis, read_vowel_corpus, thesis_sized
 from twosec.errors import UserError
 from twosec.io.archive import Archive, ArchiveWriter, write_index
 from twosec.io.audio import write_audio
-from twosec.io.datadir import DataDir
+from twosec.io.data.directory import DataDir
+from twosec.io.data.utterance import Utterance
 from twosec.io.datadir_reader import read_data_dir
+from twosec.io.formats.results import select
 from twosec.io.output import OutputDir
-from twosec.io.results import select
 from twosec.io.tables import read_values
-from twosec.io.utterance import Utterance
 from twosec.jobs.pool import Jobs
-from twosec.pipeline.held_out import CrossValidationSettings, HeldOut, hold_out
-from twosec.pipeline.held_out_results import HeldOutReportSettings, held_out_results, read_outcomes
+from twosec.pipeline.cross_validation import CrossValidationSettings, HeldOut, hold_out
+from twosec.pipeline.cross_validation_results import HeldOutReportSettings, held_out_results, read_outcomes
+from twosec.recipes.vowels.corpus import VOCALSET, VOWEL_TABLE, cut_as_thesis, read_vowel_corpus, thesis_sized
 
 SPOKEN = ["men/m01ah.wav", "men/m01iy.wav", "kids/G02AH.WAV", "kids/g02iy.wav"]
 TIMES = "File Start End C1 C2\nm01ah 100 400 190 210\nm01iy 100 400 100 110\ng02ah 0 300 299 299\n"

@@ -7,7 +7,7 @@ Example: utils/combine_data.py data/all data/train data/test
 from pathlib import Path
 
 from twosec.cli.tool import tool
-from twosec.io.datadir import combine
+from twosec.io.data.directory import combine
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputDir
 

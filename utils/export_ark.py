@@ -8,7 +8,7 @@ from pathlib import Path
 
 from twosec.cli.tool import tool
 from twosec.io.archive import INDEX, Archive
-from twosec.io.kaldi_ark import write_ark
+from twosec.io.formats.kaldi_ark import write_ark
 from twosec.io.output import OutputDir
 from twosec.io.tables import write_table
 from twosec.progress import progress

@@ -9,7 +9,7 @@ Example: utils/fix_data_dir.py data/train
 from pathlib import Path
 
 from twosec.cli.tool import tool
-from twosec.io.datadir_repair import fix_data_dir
+from twosec.io.data.repair import fix_data_dir
 
 
 @tool

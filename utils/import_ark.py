@@ -8,7 +8,7 @@ from pathlib import Path
 
 from twosec.cli.tool import tool
 from twosec.io.archive import Archive
-from twosec.io.kaldi_ark import read_ark
+from twosec.io.formats.kaldi_ark import read_ark
 from twosec.io.output import OutputDir
 from twosec.pipeline.features import publish_archive, write_part
 from twosec.progress import progress

@@ -7,7 +7,7 @@ Example: utils/list_current.py exp/*/scores/test | xargs -0 wc -l
 import sys
 from pathlib import Path
 
-from twosec.io.fingerprint import is_current
+from twosec.io.output.fingerprint import is_current
 
 if __name__ == "__main__":
     known: dict[str, str] = {}

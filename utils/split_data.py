@@ -12,8 +12,8 @@ from typing import Annotated
 from twosec.cli.tool import tool
 from twosec.errors import UserError
 from twosec.io.datadir_reader import read_data_dir
-from twosec.io.fingerprint import Stamp
 from twosec.io.output import OutputDir
+from twosec.io.output.fingerprint import Stamp
 
 
 @tool

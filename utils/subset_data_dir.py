@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Annotated
 
 from twosec.cli.tool import tool
+from twosec.io.data.subset import SubsetSettings, subset
 from twosec.io.datadir_reader import read_data_dir
-from twosec.io.datadir_subset import SubsetSettings, subset
 from twosec.io.output import OutputDir
 
 

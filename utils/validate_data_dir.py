@@ -9,10 +9,10 @@ from typing import Annotated
 
 from twosec.cli.tool import tool
 from twosec.errors import UserError
+from twosec.io.data.long_audio import unusable_utterances
+from twosec.io.data.repair import kaldi_objections
+from twosec.io.data.utterance_audio import check_recordings
 from twosec.io.datadir_reader import read_data_dir
-from twosec.io.datadir_repair import kaldi_objections
-from twosec.io.long_audio import unusable_utterances
-from twosec.io.utterance_audio import check_recordings
 
 
 @tool

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import soundfile
 
-from twosec.corpora.case_audio import Segmentations, find_sides
 from twosec.errors import UnusableAudio, UserError
-from twosec.io.turns import TurnSettings
+from twosec.io.formats.turns import TurnSettings
+from twosec.recipes.forensic.sides import Segmentations, find_sides
 
 RATE = 8000
 EARLY, LATE = ((0.0, 1.0),), ((1.0, 2.0),)

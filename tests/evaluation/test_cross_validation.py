@@ -14,7 +14,7 @@ from twosec.evaluation.cross_validation import (
     group_folds,
     pool_scores,
 )
-from twosec.io.arff import write_arff
+from twosec.io.formats.arff import write_arff
 from twosec.models.classifiers.learners import ClassifierSettings
 
 KNN = ClassifierSettings(kind="knn")

@@ -7,7 +7,7 @@ from twosec.evaluation import detection
 from twosec.evaluation.identification import Ranking, closed_set_replicates, open_set_replicates
 from twosec.evaluation.intervals import Estimate, mean_interval, p_value, resampled_mean, speaker_weights
 from twosec.evaluation.verification import verification_replicates
-from twosec.io.trials import TrialTable
+from twosec.io.formats.trials import TrialTable
 from twosec.pipeline.trial_speakers import link_speakers
 
 COST = detection.CostSettings(p_target=0.05)

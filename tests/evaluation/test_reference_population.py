@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from twosec.evaluation import reference_population
 from twosec.evaluation.detection import cllr, min_cllr
 from twosec.evaluation.ratio_bounds import STEP, supported_bounds
-from twosec.evaluation.reference_population import Population
-from twosec.models.vector_scoring import unit_length
+from twosec.models.subspace.vector_scoring import unit_length
+from twosec.recipes.forensic import reference_population
+from twosec.recipes.forensic.reference_population import Population
 
 DIM = 60
 

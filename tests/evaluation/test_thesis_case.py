@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from twosec.evaluation.thesis_case import ThesisCase, ThesisSettings, mutual_confusion
 from twosec.models.classifiers.learners import ClassifierSettings
+from twosec.recipes.forensic.thesis_methods import ThesisCase, ThesisSettings, mutual_confusion
 
 SPEAKERS = {f"{speaker}{call}": speaker for speaker in "pqrs" for call in range(3)}
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from scipy import linalg, signal
 
 from twosec.errors import UnusableAudio, UserError
-from twosec.features.cepstra import CepstraSettings, compute_cepstra
 from twosec.features.framing import FrameSettings, frame_starts
-from twosec.features.spectrum import SpectrumSettings, power_spectra
+from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
+from twosec.features.spectral.spectrum import SpectrumSettings, power_spectra
 from twosec.io.conf import load_settings
 
 ENERGY_AND_DELTAS = {"use_energy": True, "first_cep": 0, "num_ceps": 14, "delta_order": 2}

@@ -3,10 +3,10 @@ import pytest
 from scipy import signal, stats
 
 from twosec.errors import UnusableAudio, UserError
-from twosec.features import channels, noise
-from twosec.features.degradation import NOISES, DegradationSettings, degrade
-from twosec.features.impulsiveness import estimate_alpha
-from twosec.features.mixing import active_power, median_power, mix_at_snr
+from twosec.features.augment import channels, noise
+from twosec.features.augment.degradation import NOISES, DegradationSettings, degrade
+from twosec.features.augment.impulsiveness import estimate_alpha
+from twosec.features.augment.mixing import active_power, median_power, mix_at_snr
 
 RATE = 8000
 

@@ -3,13 +3,13 @@ import pytest
 from waveforms import RATE, hiss, vowel
 
 from twosec.errors import UserError
-from twosec.features.cepstra import compute_cepstra
-from twosec.features.denoising import DenoisedSettings, compute_denoised_cepstra, subtract_noise
-from twosec.features.harmonic_comb import comb_pitch
+from twosec.features.augment.mixing import mix_at_snr
+from twosec.features.augment.noise import stable_noise
 from twosec.features.impulses import suppress_impulses
-from twosec.features.mixing import mix_at_snr
-from twosec.features.noise import stable_noise
-from twosec.features.spectrum import SpectrumSettings
+from twosec.features.pitch.harmonic_comb import comb_pitch
+from twosec.features.spectral.cepstra import compute_cepstra
+from twosec.features.spectral.denoising import DenoisedSettings, compute_denoised_cepstra, subtract_noise
+from twosec.features.spectral.spectrum import SpectrumSettings
 from twosec.system.front_ends.base import Speech
 from twosec.system.front_ends.voiced import Voiced
 

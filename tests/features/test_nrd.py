@@ -9,9 +9,9 @@ from waveforms import RATE, circular_distance, harmonic_signal, hiss, sawtooth, 
 
 from twosec.errors import UnusableAudio, UserError
 from twosec.features import nrd
-from twosec.features.cepstra import CepstraSettings, compute_cepstra
 from twosec.features.joining import MISSING, is_measured, join_features
 from twosec.features.nrd import NrdSettings, compute_nrd
+from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
 from twosec.io.conf import load_settings
 
 FORMS = ["bands", "cycles", "circle", "harmonics"]

@@ -7,9 +7,9 @@ from waveforms import RATE, harmonic_signal, hiss, sawtooth, vowel
 
 from twosec.errors import UserError
 from twosec.features import pitch
-from twosec.features.channels import telephone_band
+from twosec.features.augment.channels import telephone_band
 from twosec.features.pitch import PitchSettings, track_pitch
-from twosec.features.pitch_features import PitchFeatureSettings, compute_pitch
+from twosec.features.pitch.features import PitchFeatureSettings, compute_pitch
 
 DEFAULT = PitchSettings()
 

@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sounds import RATE, narrow, noise, note, said, tune
 
-from twosec.features.channels import telephone_band, transcode
+from twosec.features.augment.channels import telephone_band, transcode
 from twosec.features.framing import resample
-from twosec.features.quality import measure_quality
-from twosec.features.screening import kind_of_sound
+from twosec.features.vad.quality import measure_quality
+from twosec.features.vad.screening import kind_of_sound
 from twosec.io.audio import audio_files, read_audio
 
 

@@ -8,7 +8,7 @@ from waveforms import RATE, hiss, vowel
 from twosec.corpora.phone_classes import PARTS as PHONES
 from twosec.features.framing import resample
 from twosec.features.segmentation import PARTS, SegmentSettings, find_spans
-from twosec.features.spans import (
+from twosec.features.vad.spans import (
     drop_short,
     fill_gaps,
     find_runs,

@@ -10,10 +10,10 @@ from programs import write_noise, write_tables
 
 from twosec.errors import UnusableAudio, UserError
 from twosec.io.audio import open_audio, read_audio
-from twosec.io.datadir import DataDir
+from twosec.io.data.directory import DataDir
+from twosec.io.data.utterance import Utterance, file_source
+from twosec.io.data.utterance_audio import check_recordings, load_utterances
 from twosec.io.datadir_reader import read_data_dir
-from twosec.io.utterance import Utterance, file_source
-from twosec.io.utterance_audio import check_recordings, load_utterances
 
 
 def load(*utterances):

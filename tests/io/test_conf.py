@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from twosec.errors import UserError
-from twosec.features.cepstra import CepstraSettings
+from twosec.features.spectral.cepstra import CepstraSettings
 from twosec.io.conf import load_settings, write_conf
-from twosec.models.gmm_training import GmmSettings
+from twosec.models.gmm.training import GmmSettings
 from twosec.settings import Settings, option
 
 

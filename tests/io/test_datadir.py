@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from programs import noise_data_dir, run, write_noise, write_tables
 
 from twosec.errors import UserError
-from twosec.io.datadir import DataDir, combine
+from twosec.io.data.directory import DataDir, combine
+from twosec.io.data.repair import fix_data_dir, kaldi_objections
+from twosec.io.data.subset import SubsetSettings, subset
+from twosec.io.data.utterance import Utterance
 from twosec.io.datadir_reader import read_data_dir
-from twosec.io.datadir_repair import fix_data_dir, kaldi_objections
-from twosec.io.datadir_subset import SubsetSettings, subset
 from twosec.io.tables import speaker_id, utterance_id
-from twosec.io.utterance import Utterance
 
 CLEAN = {
     "wav_scp": "r1 /audio/call one.wav\nr2 sox in.flac -t wav - |\n",

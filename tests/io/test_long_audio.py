@@ -7,13 +7,13 @@ import pytest
 import soundfile
 from programs import run
 
-from twosec.features.cepstra import CepstraSettings, compute_cepstra
+from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
 from twosec.io.archive import Archive
 from twosec.io.audio import open_audio, read_audio
-from twosec.io.datadir import DataDir
+from twosec.io.data.directory import DataDir
+from twosec.io.data.long_audio import load_excerpts, load_pieces
+from twosec.io.data.utterance import Utterance
 from twosec.io.datadir_reader import read_data_dir
-from twosec.io.long_audio import load_excerpts, load_pieces
-from twosec.io.utterance import Utterance
 from twosec.pipeline.long_features import long_features
 
 RATE, SECONDS = 4410, 650.3

@@ -13,9 +13,9 @@ from programs import run
 
 from twosec.errors import UserError
 from twosec.io.archive import Archive, ArchiveWriter, write_index
-from twosec.io.kaldi_ark import read_ark, write_ark
-from twosec.io.model_file import load_arrays, save_arrays
-from twosec.io.results import Result, read_results, write_results
+from twosec.io.formats.kaldi_ark import read_ark, write_ark
+from twosec.io.formats.model_file import load_arrays, save_arrays
+from twosec.io.formats.results import Result, read_results, write_results
 
 MATRICES = {
     key: np.random.default_rng(n).normal(size=(n, 3)).astype(np.float32) for key, n in [("a", 40), ("b", 1)]

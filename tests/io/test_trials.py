@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from twosec.errors import UserError
-from twosec.io.trials import TrialTable, read_scores, read_trials, write_scores, write_trials
+from twosec.io.formats.trials import TrialTable, read_scores, read_trials, write_scores, write_trials
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from twosec.errors import UserError
-from twosec.io.truth import read_truth
+from twosec.recipes.forensic.truth import read_truth
 
 CALLS = ["call01", "007", "tap 3-A", "tap 3-B"]
 TRUTH = {"call01": "Ana", "007": "Rui", "tap 3-A": "Ana"}

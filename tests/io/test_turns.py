@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from twosec.errors import UserError
-from twosec.io.turns import TurnSettings, Voice, read_rttm, read_voices
+from twosec.io.formats.turns import TurnSettings, Voice, read_rttm, read_voices
 
 AUTO = TurnSettings()
 FIRST, SECOND = ((0.0, 1.0), (3.0, 4.0)), ((1.0, 3.0),)

@@ -18,7 +18,7 @@ from twosec.io.audio import Audio
 from twosec.jobs.messages import read_message, write_message
 from twosec.jobs.request import parse_request
 from twosec.jobs.site_conf import submit_command
-from twosec.models.gmm_training import GmmSettings, train_gmm
+from twosec.models.gmm.training import GmmSettings, train_gmm
 
 # Each job says which process and which task it is, and then waits.
 TASK = "${JOB_ID:+$JOB_ID.}${SLURM_ARRAY_JOB_ID:+${SLURM_ARRAY_JOB_ID}_}NTH"

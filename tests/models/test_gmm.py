@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from sklearn.cluster import KMeans
 
 from twosec.errors import UserError
-from twosec.models.clustering import k_harmonic_means, k_means
 from twosec.models.gmm import accumulate
-from twosec.models.gmm_bank import score_gmms
-from twosec.models.gmm_training import (
+from twosec.models.gmm.bank import score_gmms
+from twosec.models.gmm.clustering import k_harmonic_means, k_means
+from twosec.models.gmm.training import (
     GmmSettings,
     maximise,
     run_em,

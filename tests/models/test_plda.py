@@ -9,8 +9,8 @@ from scipy.stats import multivariate_normal
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from twosec.errors import UserError
-from twosec.models.plda import Plda, diagonalise, gather_scatter, train_plda
-from twosec.models.vector_scoring import VectorScorer, VectorSettings
+from twosec.models.subspace.plda import Plda, diagonalise, gather_scatter, train_plda
+from twosec.models.subspace.vector_scoring import VectorScorer, VectorSettings
 
 DIM = 5
 MEAN = np.arange(DIM, dtype=np.float64)

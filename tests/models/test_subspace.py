@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from scipy.stats import multivariate_normal
 from sklearn.decomposition import FactorAnalysis, TruncatedSVD
 
-from twosec.io.kaldi_ark import read_ark, write_ark
+from twosec.io.formats.kaldi_ark import read_ark, write_ark
+from twosec.models.gmm.ubm import map_offsets, statistics
 from twosec.models.subspace import (
     LIGHT_RELEVANCE,
     Subspace,
@@ -21,7 +22,6 @@ from twosec.models.subspace import (
     train_subspace,
     within_speakers,
 )
-from twosec.models.ubm import map_offsets, statistics
 
 SIZE, DIM = 8, 5
 WEIGHTS = np.full(SIZE, 1 / SIZE)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from twosec.errors import UserError
 from twosec.models.gmm import Gmm
-from twosec.models.ubm import UbmSettings, map_offsets, remove_offsets, split, statistics, train_ubm
+from twosec.models.gmm.ubm import UbmSettings, map_offsets, remove_offsets, split, statistics, train_ubm
 
 
 def speakers_of(gmm, rng, count=30):

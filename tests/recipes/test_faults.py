@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from programs import result_rows, run, start
 
-from twosec.corpora.synthetic_timit import write_timit
+from twosec.recipes.timit.synthetic import write_timit
 
 
 @pytest.fixture(scope="module")

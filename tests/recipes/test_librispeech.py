@@ -8,7 +8,7 @@ from programs import ROOT, result_rows, run
 from twosec.corpora.librispeech import PARTS, corpus_root, reader_sexes
 from twosec.corpora.synthetic_chapters import write_chapters
 from twosec.errors import UserError
-from twosec.io.trials import read_scores
+from twosec.io.formats.trials import read_scores
 from twosec.pipeline.protocol import prepare_protocol, read_protocol
 
 RUN = "egs/librispeech/run.sh"

@@ -3,10 +3,10 @@ import pytest
 from programs import result_rows, run
 
 from twosec.evaluation.detection import eer
-from twosec.io.results import Result
+from twosec.io.formats.results import Result
+from twosec.io.formats.trials import read_scores
 from twosec.io.tables import read_values
-from twosec.io.trials import read_scores
-from twosec.report.noise import verdicts
+from twosec.recipes.noise.report import verdicts
 
 
 @pytest.fixture(scope="module")

@@ -11,13 +11,13 @@ import soundfile
 from programs import result_rows, run
 
 from twosec.corpora.phone_classes import PARTS, PhoneSelection, select_phones
-from twosec.corpora.synthetic_timit import write_timit
-from twosec.corpora.timit import Sentence, find_sentences, read_phn
-from twosec.corpora.timit_selection import TimitSelection, choose_speakers
 from twosec.errors import UserError
-from twosec.io.ctm import Phone
 from twosec.io.datadir_reader import read_data_dir
-from twosec.io.trials import read_scores
+from twosec.io.formats.ctm import Phone
+from twosec.io.formats.trials import read_scores
+from twosec.recipes.timit.corpus import Sentence, find_sentences, read_phn
+from twosec.recipes.timit.selection import TimitSelection, choose_speakers
+from twosec.recipes.timit.synthetic import write_timit
 
 RUN = "egs/timit/run.sh"
 HEADLINE_ONLY = ["--experiments", ""]

@@ -3,8 +3,8 @@ import pytest
 from twosec.errors import UserError
 from twosec.io.conf import load_settings
 from twosec.io.folders import shipped
-from twosec.system.design import SystemSettings
-from twosec.system.expert_design import ExpertFeatureSettings, ExpertSettings
+from twosec.system.conf import SystemSettings
+from twosec.system.expert_conf import ExpertFeatureSettings, ExpertSettings
 
 NEED_FILES = ("embedding", "embedding-vectors")
 CONFS = [path for path in sorted(shipped("conf", "systems").glob("*.conf")) if path.stem not in NEED_FILES]

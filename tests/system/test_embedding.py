@@ -10,11 +10,11 @@ from conftest import require
 from twosec.errors import UnusableAudio, UserError
 from twosec.io.audio import read_audio, write_audio
 from twosec.io.conf import load_settings
-from twosec.io.datadir import DataDir
+from twosec.io.data.directory import DataDir
+from twosec.io.data.utterance import Utterance
 from twosec.io.network import identify_network, load_network
-from twosec.io.utterance import Utterance
 from twosec.jobs.pool import Jobs
-from twosec.system.design import SystemSettings
+from twosec.system.conf import SystemSettings
 from twosec.system.front_ends.base import Speech
 from twosec.system.recogniser import System
 from twosec.system.training import train_system

@@ -4,15 +4,15 @@ import pytest
 from twosec.corpora.synthetic_chapters import write_chapters
 from twosec.errors import UserError
 from twosec.evaluation.detection import eer
-from twosec.features.channels import telephone_band
-from twosec.features.degradation import DegradationSettings, degrade
+from twosec.features.augment.channels import telephone_band
+from twosec.features.augment.degradation import DegradationSettings, degrade
 from twosec.features.framing import resample
 from twosec.io.conf import load_settings
-from twosec.io.utterance_audio import load_utterances
+from twosec.io.data.utterance_audio import load_utterances
 from twosec.jobs.pool import Jobs
 from twosec.pipeline.protocol import read_protocol
 from twosec.system.conditioning import condition
-from twosec.system.expert_design import ExpertFeatureSettings, ExpertSettings
+from twosec.system.expert_conf import ExpertFeatureSettings, ExpertSettings
 from twosec.system.expert_training import train_experts
 from twosec.system.recogniser import System
 

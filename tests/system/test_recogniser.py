@@ -13,16 +13,16 @@ from twosec.evaluation.detection import eer
 from twosec.features.nrd import NrdSettings, compute_nrd
 from twosec.io.archive import ArchiveWriter, write_index
 from twosec.io.conf import Assignment, load_settings, read_conf
+from twosec.io.data.utterance_audio import load_utterances
 from twosec.io.folders import shipped
-from twosec.io.model_file import load_arrays, save_arrays
-from twosec.io.utterance_audio import load_utterances
+from twosec.io.formats.model_file import load_arrays, save_arrays
 from twosec.jobs.pool import Jobs
 from twosec.pipeline.protocol import read_protocol
+from twosec.system.calibration_trials import choose_held_out
 from twosec.system.conditioning import condition, load_speech
-from twosec.system.design import SharedSettings, SystemSettings
+from twosec.system.conf import SharedSettings, SystemSettings
 from twosec.system.front_ends.base import Speech
 from twosec.system.front_ends.source import Source
-from twosec.system.held_out_trials import choose_held_out
 from twosec.system.recogniser import FILE_KIND, FILE_VERSION, System
 from twosec.system.storage import from_int8, to_int8
 from twosec.system.training import train_system

@@ -9,8 +9,8 @@ from pathlib import Path
 from twosec.cli.tool import tool
 from twosec.io.archive import Archive
 from twosec.io.output import OutputDir
-from twosec.pipeline.case_comparison import calibrate_case
-from twosec.pipeline.case_data import Case
+from twosec.recipes.forensic.case import Case
+from twosec.recipes.forensic.comparison import calibrate_case
 
 
 @tool

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from twosec.cli.tool import tool
 from twosec.io.archive import Archive
+from twosec.io.formats.results import write_csv
 from twosec.io.output import OutputDir, OutputFile
-from twosec.io.results import write_csv
-from twosec.pipeline.case_comparison import compare_case, read_scales, value_column
-from twosec.pipeline.case_data import Case
+from twosec.recipes.forensic.case import Case
+from twosec.recipes.forensic.comparison import compare_case, read_scales, value_column
 
 
 @tool

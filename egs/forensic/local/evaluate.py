@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Annotated
 
 from twosec.cli.tool import tool
+from twosec.io.formats.results import RESULTS, write_results
 from twosec.io.output import OutputDir
-from twosec.io.results import RESULTS, write_results
-from twosec.pipeline.case_comparison import Comparison, read_scales
-from twosec.pipeline.case_data import prepared_truth
-from twosec.pipeline.case_results import CaseResults
+from twosec.recipes.forensic.case import prepared_truth
+from twosec.recipes.forensic.comparison import Comparison, read_scales
+from twosec.recipes.forensic.results import CaseResults
 
 
 @tool

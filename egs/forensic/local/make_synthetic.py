@@ -7,8 +7,8 @@ Example: local/make_synthetic.py --reference-speakers 30 /tmp/synthetic_case
 from dataclasses import dataclass
 
 from twosec.cli.tool import tool
-from twosec.corpora.synthetic_case import write_case
 from twosec.io.output import OutputDir
+from twosec.recipes.forensic.synthetic import write_case
 from twosec.settings import Settings, option
 
 

@@ -11,7 +11,7 @@ from typing import Annotated
 
 from twosec.cli.tool import tool
 from twosec.io.output import OutputDir
-from twosec.pipeline.case_data import CaseSettings, prepare_case
+from twosec.recipes.forensic.case import CaseSettings, prepare_case
 
 
 @tool

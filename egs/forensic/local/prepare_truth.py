@@ -8,7 +8,7 @@ from pathlib import Path
 
 from twosec.cli.tool import tool
 from twosec.io.output import OutputDir
-from twosec.pipeline.case_data import prepare_truth
+from twosec.recipes.forensic.case import prepare_truth
 
 
 @tool

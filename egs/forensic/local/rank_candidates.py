@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Annotated
 
 from twosec.cli.tool import tool
+from twosec.io.formats.results import write_csv
 from twosec.io.output import OutputFile
-from twosec.io.results import write_csv
-from twosec.pipeline.case_comparison import Comparison, rank_candidates, read_scales, value_column
-from twosec.pipeline.case_data import prepared_truth
+from twosec.recipes.forensic.case import prepared_truth
+from twosec.recipes.forensic.comparison import Comparison, rank_candidates, read_scales, value_column
 
 
 @tool

@@ -10,10 +10,10 @@ from typing import Annotated
 
 from twosec.cli.tool import report_tool
 from twosec.io.output import OutputFile
-from twosec.pipeline.case_comparison import Comparison, read_scales
-from twosec.pipeline.case_data import INPUTS, Case, prepared_truth
-from twosec.pipeline.case_recordings import read_quality
-from twosec.report.forensic import CaseReport
+from twosec.recipes.forensic.case import INPUTS, Case, prepared_truth
+from twosec.recipes.forensic.comparison import Comparison, read_scales
+from twosec.recipes.forensic.recordings import read_quality
+from twosec.recipes.forensic.report import CaseReport
 from twosec.report.publish import gather, publish
 
 

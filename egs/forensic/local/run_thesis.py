@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Annotated
 
 from twosec.cli.tool import tool
-from twosec.evaluation.thesis_case import ThesisSettings
 from twosec.io.archive import Archive
 from twosec.io.output import OutputDir
 from twosec.jobs.pool import Jobs
-from twosec.pipeline.case_data import Case, prepared_truth
-from twosec.pipeline.case_thesis import run_thesis_methods
+from twosec.recipes.forensic.case import Case, prepared_truth
+from twosec.recipes.forensic.thesis_methods import ThesisSettings
+from twosec.recipes.forensic.thesis_runs import run_thesis_methods
 
 
 @tool

@@ -9,8 +9,8 @@ from pathlib import Path
 from twosec.cli.tool import tool
 from twosec.io.output import OutputDir
 from twosec.jobs.pool import Jobs
-from twosec.pipeline.case_data import Case
-from twosec.pipeline.case_recordings import screen_case
+from twosec.recipes.forensic.case import Case
+from twosec.recipes.forensic.recordings import screen_case
 
 
 @tool

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from twosec.cli.tool import report_tool
 from twosec.io.output import OutputFile
+from twosec.recipes.librispeech.report import systems_page
 from twosec.report.publish import gather, publish
-from twosec.report.systems import systems_page
 
 
 @report_tool

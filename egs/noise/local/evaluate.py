@@ -11,11 +11,11 @@ from typing import Annotated
 
 from twosec.cli.tool import tool
 from twosec.errors import UserError
-from twosec.io.id_facts import IdFacts
+from twosec.io.data.id_facts import IdFacts
+from twosec.io.formats.results import RESULTS, write_results
 from twosec.io.output import OutputDir
-from twosec.io.results import RESULTS, write_results
-from twosec.pipeline.noise_results import NoiseEvaluation
-from twosec.report.noise import write_det_plots
+from twosec.recipes.noise.report import write_det_plots
+from twosec.recipes.noise.results import NoiseEvaluation
 
 
 @tool

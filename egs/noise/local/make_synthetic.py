@@ -9,7 +9,7 @@ from typing import Annotated
 from twosec.cli.tool import tool
 from twosec.corpora.synthetic_chapters import write_chapters
 from twosec.io.output import OutputDir
-from twosec.pipeline.noise_data import SEXES, UBM_SPEAKERS
+from twosec.recipes.noise.data import SEXES, UBM_SPEAKERS
 
 CHAPTERS = [[("enroll", 7.0)] * 3, [("test_cross", 9.0)] * 3]
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from twosec.cli.tool import tool
 from twosec.corpora.librispeech import corpus_root, reader_sexes
 from twosec.io.output import OutputDir
-from twosec.pipeline.noise_data import PaperSetting, choose_training_data, cut_tests, sweep_tests
 from twosec.pipeline.protocol import read_protocol
+from twosec.recipes.noise.data import PaperSetting, choose_training_data, cut_tests, sweep_tests
 
 
 @tool

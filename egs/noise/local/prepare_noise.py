@@ -9,7 +9,7 @@ from typing import Annotated
 
 from twosec.cli.tool import tool
 from twosec.io.output import OutputDir
-from twosec.pipeline.noise_data import copy_noises, generate_noises
+from twosec.recipes.noise.data import copy_noises, generate_noises
 
 
 @tool

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from twosec.cli.tool import report_tool
 from twosec.io.output import OutputFile
-from twosec.report.noise import noise_page, noise_summary
+from twosec.recipes.noise.report import noise_page, noise_summary
 from twosec.report.publish import gather, publish
 
 

@@ -7,8 +7,8 @@ Example: local/make_synthetic.py --speakers 630 /tmp/synthetic_timit
 from dataclasses import dataclass
 
 from twosec.cli.tool import tool
-from twosec.corpora.synthetic_timit import write_timit
 from twosec.io.output import OutputDir
+from twosec.recipes.timit.synthetic import write_timit
 from twosec.settings import Settings, option
 
 

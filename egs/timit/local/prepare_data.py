@@ -7,9 +7,9 @@ Example: local/prepare_data.py --populations 40 /path/to/TIMIT data/all data/tra
 from pathlib import Path
 
 from twosec.cli.tool import tool
-from twosec.corpora.timit_selection import TimitSelection
 from twosec.io.output import OutputDir
-from twosec.pipeline.timit_data import prepare_timit
+from twosec.recipes.timit.data import prepare_timit
+from twosec.recipes.timit.selection import TimitSelection
 
 
 @tool

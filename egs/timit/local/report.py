@@ -8,8 +8,8 @@ from pathlib import Path
 
 from twosec.cli.tool import report_tool
 from twosec.io.output import OutputFile
+from twosec.recipes.timit.report import timit_page
 from twosec.report.publish import gather, publish
-from twosec.report.timit import timit_page
 
 
 @report_tool

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Annotated
 
 from twosec.cli.tool import tool
+from twosec.io.formats.results import RESULTS, write_results
 from twosec.io.output import OutputDir
-from twosec.io.results import RESULTS, write_results
-from twosec.pipeline.segmentation_scoring import score_segmentation
+from twosec.recipes.timit.segmentation_scoring import score_segmentation
 
 
 @tool

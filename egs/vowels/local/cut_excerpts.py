@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from twosec.cli.tool import tool
-from twosec.corpora.vowels import cut_as_thesis
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputDir
+from twosec.recipes.vowels.corpus import cut_as_thesis
 from twosec.settings import Settings, option
 
 

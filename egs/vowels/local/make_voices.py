@@ -7,8 +7,8 @@ Example: local/make_voices.py /tmp/vowels
 from dataclasses import dataclass
 
 from twosec.cli.tool import tool
-from twosec.corpora.synthetic_vowels import write_vowels
 from twosec.io.output import OutputDir
+from twosec.recipes.vowels.synthetic import write_vowels
 from twosec.settings import Settings, option
 
 

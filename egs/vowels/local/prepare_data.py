@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from twosec.cli.tool import tool
-from twosec.corpora.vowels import read_vowel_corpus
 from twosec.io.audio import audio_files
 from twosec.io.output import OutputDir
 from twosec.io.text import NOTES, write_lines
+from twosec.recipes.vowels.corpus import read_vowel_corpus
 from twosec.settings import Settings, option
 
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from twosec.cli.tool import report_tool
+from twosec.io.formats.results import COLUMNS, distinct, select
 from twosec.io.output import OutputFile
-from twosec.io.results import COLUMNS, distinct, select
-from twosec.pipeline.held_out import THESIS_PROTOCOL
-from twosec.report.held_out import gain_table
+from twosec.pipeline.cross_validation import THESIS_PROTOCOL
+from twosec.report.cross_validation import gain_table
 from twosec.report.page import Page, Table
 from twosec.report.publish import gather, headline_table, pivot, publish
 

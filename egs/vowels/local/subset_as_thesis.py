@@ -9,9 +9,9 @@ Example: local/subset_as_thesis.py vocalset data/all data/thesis_size
 from pathlib import Path
 
 from twosec.cli.tool import tool
-from twosec.corpora.vowels import thesis_sized
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputDir
+from twosec.recipes.vowels.corpus import thesis_sized
 
 
 @tool

@@ -10,10 +10,10 @@ from twosec.api.clips import Clip
 from twosec.api.results import Recording
 from twosec.arrays import Floats
 from twosec.errors import UnusableAudio, UserError
-from twosec.features.channels import TELEPHONE_RATE
+from twosec.features.augment.channels import TELEPHONE_RATE
 from twosec.features.framing import resample
-from twosec.features.quality import Quality, measure_quality
-from twosec.features.screening import Kind, kind_of_sound
+from twosec.features.vad.quality import Quality, measure_quality
+from twosec.features.vad.screening import Kind, kind_of_sound
 from twosec.io.audio import AudioFile, channel_products, copies
 
 WIDE_RATE = 16000

@@ -17,7 +17,7 @@ from twosec.api.listening import WIDE_RATE, WIDEBAND_HZ, Heard
 from twosec.api.results import Band
 from twosec.arrays import Floats
 from twosec.errors import UserError
-from twosec.features.channels import TELEPHONE_RATE
+from twosec.features.augment.channels import TELEPHONE_RATE
 from twosec.system.conditioning import condition
 from twosec.system.recogniser import Features, System
 

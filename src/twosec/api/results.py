@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from twosec.features.quality import Quality
+from twosec.features.vad.quality import Quality
 
 Band = Literal["wideband", "telephone"]
 

@@ -14,8 +14,8 @@ from twosec.api.listening import Heard
 from twosec.api.model import BANDS, Voiceprint
 from twosec.api.results import Band, Recording, Speaker
 from twosec.arrays import Floats, blocks
-from twosec.features.channels import HEADROOM
-from twosec.features.quality import Quality
+from twosec.features.augment.channels import HEADROOM
+from twosec.features.vad.quality import Quality
 
 # Each block has the tests prepared anew, so blocks are large.
 BLOCK_VALUES = 2**24

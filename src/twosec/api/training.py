@@ -11,19 +11,19 @@ from twosec.api.model import BANDS, POPULATION_FILE, TELEPHONE, WIDEBAND, Model,
 from twosec.api.results import Band
 from twosec.errors import UserError, first_reasons
 from twosec.io.conf import load_settings
-from twosec.io.datadir import DataDir
+from twosec.io.data.directory import DataDir
+from twosec.io.data.long_audio import load_excerpts
+from twosec.io.data.utterance import Utterance, file_source
+from twosec.io.data.utterance_audio import check_recordings
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.folders import shipped
-from twosec.io.long_audio import load_excerpts
 from twosec.io.tables import speaker_id, utterance_id
-from twosec.io.utterance import Utterance, file_source
-from twosec.io.utterance_audio import check_recordings
 from twosec.jobs.local import cores
 from twosec.jobs.pool import Jobs
 from twosec.progress import progress
-from twosec.system.expert_design import ExpertSettings
+from twosec.system.calibration_trials import GREATEST_SHARE, LEAST_SPEAKERS
+from twosec.system.expert_conf import ExpertSettings
 from twosec.system.expert_training import train_experts
-from twosec.system.held_out_trials import GREATEST_SHARE, LEAST_SPEAKERS
 
 LEAST_TRAINING_SPEAKERS = round(LEAST_SPEAKERS / GREATEST_SHARE)
 # A few dull recordings among wideband ones are part of what the system will meet.

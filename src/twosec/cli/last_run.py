@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from twosec import __version__
-from twosec.io.fingerprint import BOOKKEEPING, Stamp, digest, fingerprint, read_stamp, stamp_path
 from twosec.io.folders import shipped
+from twosec.io.output.fingerprint import BOOKKEEPING, Stamp, digest, fingerprint, read_stamp, stamp_path
 
 # These decide how the work is done, not what comes out.
 MANNER = ("stage", "stop_stage", "nj", "cmd")

@@ -7,7 +7,7 @@ from pathlib import Path
 from twosec.cli.recipe_options import RecipeScript
 from twosec.corpora.provenance import SYNTHETIC
 from twosec.errors import UserError
-from twosec.io.fingerprint import BOOKKEEPING
+from twosec.io.output.fingerprint import BOOKKEEPING
 
 DOWNLOAD = "download"
 

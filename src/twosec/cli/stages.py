@@ -26,8 +26,8 @@ from twosec.cli.recipe_inputs import DOWNLOAD, Inputs
 from twosec.cli.recipe_options import LAST_STAGE, parse_options, read_script
 from twosec.corpora.provenance import SYNTHETIC, source_name
 from twosec.errors import UserError
-from twosec.io.fingerprint import BOOKKEEPING, INPUT_LOG_VARIABLE
 from twosec.io.output import locked
+from twosec.io.output.fingerprint import BOOKKEEPING, INPUT_LOG_VARIABLE
 from twosec.jobs.local import stop_process_tree
 
 PREPARING_STAGE = 1

@@ -22,8 +22,8 @@ from twosec.cli.exits import CHECK_VARIABLE, OUT_OF_DATE, program_name, run_prog
 from twosec.cli.signature import Call, Signature
 from twosec.errors import UserError
 from twosec.io.conf import CONFS_READ
-from twosec.io.fingerprint import Stamp, digest, fingerprint
 from twosec.io.output import Output
+from twosec.io.output.fingerprint import Stamp, digest, fingerprint
 from twosec.jobs.pool import Jobs
 from twosec.settings import Settings, format_value
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from twosec.io.ctm import Phone
-from twosec.io.utterance import Spans
+from twosec.io.data.utterance import Spans
+from twosec.io.formats.ctm import Phone
 from twosec.settings import Settings, option
 
 # The thesis's list of vowels has "vh", which is no phone, where "uh" belongs.

@@ -9,9 +9,9 @@ from twosec.corpora.phone_sounds import random_sentence
 from twosec.corpora.provenance import mark_as_synthetic
 from twosec.corpora.synthesiser import speak
 from twosec.corpora.voices import draw_voice
-from twosec.features.degradation import DegradationSettings, degrade
-from twosec.io.datadir import DataDir
-from twosec.io.utterance import Utterance
+from twosec.features.augment.degradation import DegradationSettings, degrade
+from twosec.io.data.directory import DataDir
+from twosec.io.data.utterance import Utterance
 from twosec.progress import progress
 from twosec.seeds import rng_for
 

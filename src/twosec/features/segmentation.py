@@ -10,9 +10,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from twosec.arrays import Bools, Floats
-from twosec.features.cepstra import CepstraSettings, compute_cepstra
 from twosec.features.pitch import PitchSettings, PitchTrack, track_pitch
-from twosec.features.spans import (
+from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
+from twosec.features.vad.spans import (
     FRAMES_PER_SECOND,
     drop_short,
     fill_gaps,

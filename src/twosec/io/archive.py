@@ -11,7 +11,7 @@ from numpy.lib import format as npy
 
 from twosec.arrays import Floats
 from twosec.errors import UserError
-from twosec.io.kaldi_ark import read_matrix_at
+from twosec.io.formats.kaldi_ark import read_matrix_at
 from twosec.io.tables import SKIPPED, Entry, read_table, read_values, write_table
 
 INDEX = "feats.scp"

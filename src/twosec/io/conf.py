@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from twosec.errors import UserError
-from twosec.io.fingerprint import fingerprint
+from twosec.io.output.fingerprint import fingerprint
 from twosec.io.text import Line, read_lines, write_lines
 from twosec.settings import Settings, find_option
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from twosec.errors import UserError
-from twosec.io.datadir import DataDir, table_key
+from twosec.io.data.directory import DataDir, table_key
+from twosec.io.data.utterance import Spans, Utterance, file_source, is_command
 from twosec.io.tables import Entry, read_table
-from twosec.io.utterance import Spans, Utterance, file_source, is_command
 
 FORMS = {
     "wav.scp": "recording path",

@@ -10,7 +10,7 @@ import numpy as np
 
 from twosec.arrays import Floats
 from twosec.errors import UserError
-from twosec.io.fingerprint import file_sha256
+from twosec.io.output.fingerprint import file_sha256
 
 _HUB_ID = re.compile(r"(?P<repository>\w[\w.-]*/[\w.-]+)(@(?P<revision>[\w.-]+))?(:(?P<file>.+))?")
 

@@ -9,7 +9,7 @@ from twosec.arrays import Floats
 from twosec.errors import UserError
 from twosec.features.joining import is_measured, join_features
 from twosec.io.archive import Archive
-from twosec.io.arff import write_arff
+from twosec.io.formats.arff import write_arff
 from twosec.io.output import OutputFile
 from twosec.io.tables import read_table
 

@@ -8,18 +8,18 @@ import soundfile
 
 from twosec.arrays import Floats
 from twosec.errors import UserError
-from twosec.features.channels import TELEPHONE_RATE, limit
-from twosec.features.degradation import DegradationSettings, degrade, draw_noise
+from twosec.features.augment.channels import TELEPHONE_RATE, limit
+from twosec.features.augment.degradation import DegradationSettings, degrade, draw_noise
 from twosec.features.framing import resample
 from twosec.io.audio import Audio, AudioFile, to_16_bits
-from twosec.io.babble import BABBLE_SECONDS, babble_utterances
 from twosec.io.conf import write_conf
-from twosec.io.datadir import DataDir, table_key
-from twosec.io.long_audio import load_excerpts, pieces, seconds_of
+from twosec.io.data.babble import BABBLE_SECONDS, babble_utterances
+from twosec.io.data.directory import DataDir, table_key
+from twosec.io.data.long_audio import load_excerpts, pieces, seconds_of
+from twosec.io.data.utterance import Utterance, file_source
+from twosec.io.data.utterance_audio import check_recordings, open_utterances, read_signal, side_of, skipping
 from twosec.io.output import OutputDir
 from twosec.io.tables import speaker_id, write_skipped
-from twosec.io.utterance import Utterance, file_source
-from twosec.io.utterance_audio import check_recordings, open_utterances, read_signal, side_of, skipping
 from twosec.jobs.pool import JOB_FOLDER, Jobs
 from twosec.pipeline.features import skipped_remark
 from twosec.pipeline.noise_files import Noises, Piece, all_noise_pieces

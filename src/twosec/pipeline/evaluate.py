@@ -13,8 +13,8 @@ from twosec.evaluation.detection import CostSettings, check_trials
 from twosec.evaluation.identification import closed_set_replicates, open_set_replicates
 from twosec.evaluation.intervals import RESAMPLES, Estimate, p_value, speaker_weights
 from twosec.evaluation.verification import verification_replicates
-from twosec.io.id_facts import IdFacts
-from twosec.io.results import Result
+from twosec.io.data.id_facts import IdFacts
+from twosec.io.formats.results import Result
 from twosec.pipeline.scored_trials import ScoredTrials
 from twosec.pipeline.trial_speakers import link_speakers
 from twosec.settings import option

@@ -11,12 +11,12 @@ from twosec.errors import UserError, first_reasons
 from twosec.features.framing import FrameSettings
 from twosec.io.archive import ArchiveWriter, Rows, write_index
 from twosec.io.conf import write_conf
-from twosec.io.datadir import DataDir
-from twosec.io.long_audio import PIECE_SECONDS, seconds_of
+from twosec.io.data.directory import DataDir
+from twosec.io.data.long_audio import PIECE_SECONDS, seconds_of
+from twosec.io.data.utterance import Utterance
+from twosec.io.data.utterance_audio import check_recordings, open_utterances, read_signal, skipping
 from twosec.io.output import OutputDir
 from twosec.io.tables import SKIPPED, write_skipped
-from twosec.io.utterance import Utterance
-from twosec.io.utterance_audio import check_recordings, open_utterances, read_signal, skipping
 from twosec.jobs.pool import JOB_FOLDER, Jobs
 from twosec.pipeline.long_features import Extractor, long_features
 from twosec.progress import progress

@@ -9,17 +9,17 @@ import numpy as np
 
 from twosec.arrays import Floats
 from twosec.errors import UserError
-from twosec.features.trajectories import TrajectorySettings, shape_trajectories
+from twosec.features.spectral.trajectories import TrajectorySettings, shape_trajectories
 from twosec.io.archive import Archive
 from twosec.io.conf import apply_assignments, read_conf
-from twosec.io.datadir import DataDir
-from twosec.io.model_file import load_arrays, save_arrays
+from twosec.io.data.directory import DataDir
+from twosec.io.formats.model_file import load_arrays, save_arrays
 from twosec.io.output import OutputDir
 from twosec.io.tables import write_skipped
 from twosec.io.text import NOTES, write_lines
 from twosec.jobs.pool import Jobs
 from twosec.models.gmm import Gmm
-from twosec.models.gmm_training import GmmSettings, train_gmm
+from twosec.models.gmm.training import GmmSettings, train_gmm
 from twosec.pipeline.features import SETTINGS_FILE
 from twosec.progress import progress
 from twosec.seeds import rng_for

@@ -13,11 +13,11 @@ from twosec.arrays import Bools, Floats
 from twosec.errors import UserError
 from twosec.evaluation.intervals import Estimate, mean_interval
 from twosec.evaluation.populations import Populations
-from twosec.io.datadir import DataDir
-from twosec.io.results import Result
-from twosec.io.trials import TrialTable, write_scores
+from twosec.io.data.directory import DataDir
+from twosec.io.formats.results import Result
+from twosec.io.formats.trials import TrialTable, write_scores
 from twosec.jobs.pool import Jobs
-from twosec.models.gmm_bank import score_gmms
+from twosec.models.gmm.bank import score_gmms
 from twosec.pipeline.gmm_sweep import Condition, Frames, load_sweep
 from twosec.progress import progress
 from twosec.settings import option

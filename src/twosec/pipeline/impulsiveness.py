@@ -5,11 +5,11 @@ from pathlib import Path
 
 from twosec.arrays import Floats
 from twosec.errors import UnusableAudio, UserError
-from twosec.features.impulsiveness import estimate_alpha
+from twosec.features.augment.impulsiveness import estimate_alpha
 from twosec.io.audio import open_audio
+from twosec.io.data.utterance_audio import load_utterances
 from twosec.io.datadir_reader import read_data_dir
-from twosec.io.results import Result
-from twosec.io.utterance_audio import load_utterances
+from twosec.io.formats.results import Result
 from twosec.pipeline.noise_files import noise_files_in
 
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from twosec.arrays import Floats, Ints
 from twosec.features.framing import FrameSettings, frame_starts
-from twosec.features.trajectories import TrajectorySettings
+from twosec.features.spectral.trajectories import TrajectorySettings
 from twosec.io.audio import AudioFile
-from twosec.io.long_audio import PIECE_SECONDS, seconds_of
-from twosec.io.utterance import Utterance
-from twosec.io.utterance_audio import side_of
+from twosec.io.data.long_audio import PIECE_SECONDS, seconds_of
+from twosec.io.data.utterance import Utterance
+from twosec.io.data.utterance_audio import side_of
 
 Extractor = Callable[[Floats, int, Any, Floats | None], Floats]
 """(samples, rate, settings, spans) to [frames, dim]."""

@@ -10,8 +10,8 @@ from twosec.arrays import Floats
 from twosec.errors import UnusableAudio, UserError
 from twosec.features.framing import resample
 from twosec.io.audio import Audio, audio_files, open_audio, read_audio
-from twosec.io.long_audio import pieces
-from twosec.io.utterance import Utterance
+from twosec.io.data.long_audio import pieces
+from twosec.io.data.utterance import Utterance
 from twosec.progress import progress
 
 Piece = tuple[Path, float, float | None]

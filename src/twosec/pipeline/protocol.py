@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from twosec.errors import UserError
-from twosec.io.datadir import DataDir
+from twosec.io.data.directory import DataDir
+from twosec.io.data.utterance_audio import check_recordings
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.text import NOTES, write_lines
-from twosec.io.utterance_audio import check_recordings
 from twosec.pipeline.systems import TRIALS, read_known_trials
 
 TEST_SETS = "test_sets"

@@ -9,8 +9,8 @@ import numpy as np
 from twosec.arrays import Bools, Floats
 from twosec.errors import UserError
 from twosec.evaluation.identification import Ranking
-from twosec.io.id_facts import IdFacts
-from twosec.io.trials import TrialTable, read_scores, read_trials
+from twosec.io.data.id_facts import IdFacts
+from twosec.io.formats.trials import TrialTable, read_scores, read_trials
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ import numpy as np
 from twosec.arrays import Floats
 from twosec.errors import UnusableAudio, UserError
 from twosec.features.segmentation import SegmentSettings, find_spans
-from twosec.features.spans import intersect_spans
+from twosec.features.vad.spans import intersect_spans
 from twosec.io.audio import AudioFile
-from twosec.io.datadir import DataDir
-from twosec.io.long_audio import pieces
+from twosec.io.data.directory import DataDir
+from twosec.io.data.long_audio import pieces
+from twosec.io.data.utterance import Spans, Utterance
+from twosec.io.data.utterance_audio import check_recordings, open_utterances, side_of, skipping
 from twosec.io.output import OutputDir
 from twosec.io.tables import write_skipped
-from twosec.io.utterance import Spans, Utterance
-from twosec.io.utterance_audio import check_recordings, open_utterances, side_of, skipping
 from twosec.jobs.pool import Jobs
 from twosec.pipeline.features import skipped_remark
 from twosec.progress import progress

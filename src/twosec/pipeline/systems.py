@@ -9,14 +9,14 @@ import numpy as np
 from twosec.arrays import Floats, Ints, blocks
 from twosec.errors import UnusableAudio, UserError, first_reasons, suggestion
 from twosec.io.archive import Archive
-from twosec.io.datadir import DataDir
-from twosec.io.fingerprint import file_sha256
-from twosec.io.long_audio import PIECE_SECONDS
+from twosec.io.data.directory import DataDir
+from twosec.io.data.long_audio import PIECE_SECONDS
+from twosec.io.data.utterance import Utterance
+from twosec.io.data.utterance_audio import check_recordings, skipping
+from twosec.io.formats.trials import TrialTable, read_trials, write_scores
 from twosec.io.output import OutputDir, OutputFile
+from twosec.io.output.fingerprint import file_sha256
 from twosec.io.tables import write_skipped
-from twosec.io.trials import TrialTable, read_trials, write_scores
-from twosec.io.utterance import Utterance
-from twosec.io.utterance_audio import check_recordings, skipping
 from twosec.jobs.pool import JOB_FOLDER, Jobs
 from twosec.models.background import batches
 from twosec.pipeline.features import ArchivePart, publish_archive, skipped_remark, write_part

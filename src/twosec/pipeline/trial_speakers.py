@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from twosec.arrays import Ints
-from twosec.io.trials import TrialTable
+from twosec.io.formats.trials import TrialTable
 
 
 def link_speakers(trials: TrialTable, speaker_of: Mapping[str, str]) -> tuple[Ints, Ints]:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from twosec.io.formats.results import RESULTS, Result, distinct, select, write_csv, write_results
 from twosec.io.output import OutputDir
-from twosec.io.results import RESULTS, Result, distinct, select, write_csv, write_results
 from twosec.io.tables import write_skipped
 from twosec.pipeline.evaluate import HEADLINE_METRICS, Evaluation
 from twosec.pipeline.features import skipped_remark

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from twosec.io.results import Result, distinct, select
+from twosec.io.formats.results import Result, distinct, select
 from twosec.report.figures import as_svg, new_panels, plot_style
 
 MARKERS = "osD^vPX*"

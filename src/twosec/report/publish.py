@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from twosec.errors import UserError
-from twosec.io.fingerprint import is_current, lineage
+from twosec.io.formats.results import RESULTS, Result, distinct, read_results, select, write_results
 from twosec.io.output import OutputFile
-from twosec.io.results import RESULTS, Result, distinct, read_results, select, write_results
+from twosec.io.output.fingerprint import is_current, lineage
 from twosec.io.tables import SKIPPED, read_values
 from twosec.io.text import NOTES, read_lines
 from twosec.report.page import Page, Table

@@ -14,7 +14,7 @@ from twosec.evaluation.normalisation import NormalisationSettings, impostor_mome
 from twosec.models.backends.base import Backend
 from twosec.models.background import Background, Session, by_speaker
 from twosec.seeds import rng_for
-from twosec.system.design import SystemSettings
+from twosec.system.conf import SystemSettings
 from twosec.system.part import Cohort, Part
 from twosec.system.recogniser import System
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from twosec.arrays import Floats
 from twosec.errors import UnusableAudio
-from twosec.features.degradation import degrade
+from twosec.features.augment.degradation import degrade
 from twosec.features.framing import resample
 from twosec.features.segmentation import SegmentSettings, find_spans
-from twosec.io.long_audio import load_excerpts, load_pieces
-from twosec.io.utterance import Utterance
+from twosec.io.data.long_audio import load_excerpts, load_pieces
+from twosec.io.data.utterance import Utterance
 from twosec.seeds import rng_for
-from twosec.system.design import SharedSettings
+from twosec.system.conf import SharedSettings
 from twosec.system.front_ends.base import Speech
 
 Sound = tuple[Floats, int] | Speech

@@ -3,10 +3,10 @@
 import tempfile
 from pathlib import Path
 
-from twosec.io.datadir import DataDir
+from twosec.io.data.directory import DataDir
 from twosec.io.tables import write_skipped
 from twosec.jobs.pool import Jobs
-from twosec.system.expert_design import ExpertSettings
+from twosec.system.expert_conf import ExpertSettings
 from twosec.system.experts import Experts
 from twosec.system.gate import train_gate
 from twosec.system.recogniser import System

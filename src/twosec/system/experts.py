@@ -15,7 +15,7 @@ from typing import Self
 import numpy as np
 
 from twosec.arrays import Floats
-from twosec.features.channels import telephone_band
+from twosec.features.augment.channels import telephone_band
 from twosec.features.impulses import suppress_impulses
 from twosec.system.conditioning import levelled
 from twosec.system.front_ends.base import Speech

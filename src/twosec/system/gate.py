@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from twosec.arrays import Floats
-from twosec.features.cepstra import CepstraSettings, compute_cepstra
-from twosec.io.datadir import DataDir
+from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
+from twosec.io.data.directory import DataDir
 from twosec.seeds import rng_for
 from twosec.system.conditioning import cut, degraded, load_speech
-from twosec.system.design import SharedSettings
+from twosec.system.conf import SharedSettings
 from twosec.system.front_ends.base import Speech
 
 BANDS = CepstraSettings(

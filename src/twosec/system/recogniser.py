@@ -17,11 +17,11 @@ from twosec.arrays import Floats
 from twosec.errors import UserError
 from twosec.evaluation.calibration import Calibration, with_floor
 from twosec.evaluation.normalisation import impostor_moments, normalise_scores
-from twosec.io.model_file import load_arrays, save_arrays
+from twosec.io.formats.model_file import load_arrays, save_arrays
 from twosec.models.backends.base import find_backend
 from twosec.models.background import batches
 from twosec.system.conditioning import Sound, condition, cut, degraded
-from twosec.system.design import SystemSettings
+from twosec.system.conf import SystemSettings
 from twosec.system.front_ends.base import Speech
 from twosec.system.part import TESTS_PER_BLOCK, Part
 from twosec.system.storage import Arrays, flatten, from_int8, rebuild, to_int8

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from twosec.io.datadir import DataDir
+from twosec.io.data.directory import DataDir
 from twosec.jobs.pool import Jobs
 from twosec.models.backends.base import find_backend
 from twosec.models.background import Background
 from twosec.progress import progress
+from twosec.system.calibration_trials import calibrate, choose_held_out
 from twosec.system.cohort import with_cohort
-from twosec.system.design import SystemSettings
+from twosec.system.conf import SystemSettings
 from twosec.system.front_ends.base import FrontEnd
-from twosec.system.held_out_trials import calibrate, choose_held_out
 from twosec.system.recogniser import System
 from twosec.system.training_features import read_training_features, write_training_features
 

@@ -8,18 +8,18 @@ from pathlib import Path
 
 from twosec.arrays import Floats
 from twosec.errors import UserError, first_reasons
-from twosec.features.channels import change_speed
+from twosec.features.augment.channels import change_speed
 from twosec.io.archive import Rows, write_index
-from twosec.io.babble import BABBLE_SECONDS, babble_utterances
-from twosec.io.datadir import DataDir
+from twosec.io.data.babble import BABBLE_SECONDS, babble_utterances
+from twosec.io.data.directory import DataDir
+from twosec.io.data.utterance import Utterance
+from twosec.io.data.utterance_audio import check_recordings, skipping
 from twosec.io.tables import read_values, write_skipped, write_table
-from twosec.io.utterance import Utterance
-from twosec.io.utterance_audio import check_recordings, skipping
 from twosec.jobs.pool import JOB_FOLDER, Jobs
 from twosec.models.background import Label, Session
 from twosec.progress import progress
 from twosec.system.conditioning import cut, degraded, load_speech
-from twosec.system.design import SharedSettings, SystemSettings
+from twosec.system.conf import SharedSettings, SystemSettings
 from twosec.system.front_ends.base import FrontEnd, Speech
 from twosec.system.stored_background import LABELS_SUFFIX, Shard, ShardWriter, StoredBackground
 

@@ -9,7 +9,7 @@ import numpy as np
 from twosec.arrays import Floats
 from twosec.models.backends.base import Backend
 from twosec.models.background import Background
-from twosec.models.vector_scoring import VectorScorer, VectorSettings
+from twosec.models.subspace.vector_scoring import VectorScorer, VectorSettings
 
 
 @dataclass(frozen=True, eq=False)

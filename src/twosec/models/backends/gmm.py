@@ -11,8 +11,8 @@ from twosec.errors import UnusableAudio
 from twosec.models.backends.base import Backend
 from twosec.models.background import Background
 from twosec.models.gmm import Gmm
-from twosec.models.gmm_bank import score_gmms
-from twosec.models.gmm_training import GmmSettings, train_gmm
+from twosec.models.gmm.bank import score_gmms
+from twosec.models.gmm.training import GmmSettings, train_gmm
 from twosec.seeds import rng_for
 
 

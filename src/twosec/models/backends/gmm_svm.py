@@ -11,9 +11,9 @@ from twosec.arrays import Floats
 from twosec.models.backends.base import Backend
 from twosec.models.background import Background
 from twosec.models.gmm import Gmm
+from twosec.models.gmm.ubm import UbmSettings, map_offsets, statistics, train_ubm
 from twosec.models.subspace import Subspace, train_subspace, within_speakers
-from twosec.models.ubm import UbmSettings, map_offsets, statistics, train_ubm
-from twosec.models.vector_scoring import unit_length
+from twosec.models.subspace.vector_scoring import unit_length
 from twosec.settings import Settings, option
 
 

@@ -10,7 +10,7 @@ from twosec.arrays import Floats, blocks
 from twosec.models.backends.base import Backend
 from twosec.models.background import Background
 from twosec.models.gmm import Gmm, exponentiate
-from twosec.models.ubm import UbmSettings, map_offsets, statistics, train_ubm
+from twosec.models.gmm.ubm import UbmSettings, map_offsets, statistics, train_ubm
 from twosec.settings import Settings, option
 
 BLOCK_FRAMES = 4096

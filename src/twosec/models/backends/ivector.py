@@ -10,9 +10,9 @@ from twosec.arrays import Floats
 from twosec.models.backends.base import Backend
 from twosec.models.background import Background
 from twosec.models.gmm import Gmm
+from twosec.models.gmm.ubm import UbmSettings, statistics, train_ubm
 from twosec.models.subspace import Subspace, each_session, train_subspace
-from twosec.models.ubm import UbmSettings, statistics, train_ubm
-from twosec.models.vector_scoring import VectorScorer, VectorSettings
+from twosec.models.subspace.vector_scoring import VectorScorer, VectorSettings
 from twosec.settings import option
 
 # With fewer, the space fits the background's own sessions, and new speakers all fall in one place.

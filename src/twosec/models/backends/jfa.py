@@ -14,8 +14,7 @@ from twosec.arrays import Floats
 from twosec.models.backends.base import Backend
 from twosec.models.background import Background
 from twosec.models.gmm import Gmm
-from twosec.models.subspace import Subspace, each_speaker, train_subspace, within_speakers
-from twosec.models.ubm import (
+from twosec.models.gmm.ubm import (
     UbmSettings,
     discounted,
     map_offsets,
@@ -24,6 +23,7 @@ from twosec.models.ubm import (
     statistics,
     train_ubm,
 )
+from twosec.models.subspace import Subspace, each_speaker, train_subspace, within_speakers
 from twosec.settings import Settings, option
 
 

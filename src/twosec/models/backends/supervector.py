@@ -8,12 +8,12 @@ from typing import ClassVar, Self
 import numpy as np
 
 from twosec.arrays import Floats
-from twosec.models.aligner import Aligner, AlignerSettings, aligned_statistics, train_aligner
 from twosec.models.backends.base import Backend
 from twosec.models.background import SESSIONS_PER_BLOCK, Background, Session, by_speaker
+from twosec.models.gmm.aligner import Aligner, AlignerSettings, aligned_statistics, train_aligner
+from twosec.models.gmm.ubm import map_offsets
 from twosec.models.subspace import Subspace, each_session, train_subspace, within_speakers
-from twosec.models.ubm import map_offsets
-from twosec.models.vector_scoring import unit_length
+from twosec.models.subspace.vector_scoring import unit_length
 from twosec.seeds import rng_for
 from twosec.settings import option
 

@@ -10,8 +10,8 @@ from twosec.arrays import Floats
 from twosec.errors import UnusableAudio
 from twosec.models.backends.base import Backend
 from twosec.models.background import Background
-from twosec.models.clustering import k_means, nearest_centres, spread_centres
-from twosec.models.gmm_training import single_gaussian
+from twosec.models.gmm.clustering import k_means, nearest_centres, spread_centres
+from twosec.models.gmm.training import single_gaussian
 from twosec.seeds import rng_for
 from twosec.settings import Settings, option
 

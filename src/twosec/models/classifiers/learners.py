@@ -8,8 +8,8 @@ import numpy as np
 
 from twosec.arrays import Floats, Ints, blocks
 from twosec.errors import UserError
-from twosec.models.clustering import k_means, nearest_centres, random_centres
-from twosec.models.gmm_training import GmmSettings, train_gmm
+from twosec.models.gmm.clustering import k_means, nearest_centres, random_centres
+from twosec.models.gmm.training import GmmSettings, train_gmm
 from twosec.seeds import rng_for
 from twosec.settings import Settings, option
 

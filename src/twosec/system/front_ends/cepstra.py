@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from twosec.arrays import Floats
-from twosec.features.cepstra import CepstraSettings, compute_cepstra
+from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
 from twosec.system.front_ends.base import FrontEnd, Speech
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from twosec.arrays import Floats
-from twosec.features.denoising import DenoisedSettings, compute_denoised_cepstra
+from twosec.features.spectral.denoising import DenoisedSettings, compute_denoised_cepstra
 from twosec.system.front_ends.base import FrontEnd, Speech
 
 

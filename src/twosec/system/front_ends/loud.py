@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from twosec.arrays import Floats
-from twosec.features.denoising import DenoisedSettings, compute_denoised_cepstra
+from twosec.features.spectral.denoising import DenoisedSettings, compute_denoised_cepstra
 from twosec.settings import option
 from twosec.system.front_ends.base import FrontEnd, Speech
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from twosec.arrays import Floats
 from twosec.errors import UnusableAudio
-from twosec.features.cepstra import CepstraSettings, compute_cepstra
+from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
 from twosec.io.network import identify_network, load_network
 from twosec.settings import option
 from twosec.system.front_ends.base import FrontEnd, Speech

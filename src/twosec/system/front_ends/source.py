@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from twosec.arrays import Floats
-from twosec.features.cepstra import CepstraSettings, compute_cepstra
 from twosec.features.framing import FrameSettings
 from twosec.features.nrd import NrdSettings, measure_nrd
-from twosec.features.pitch_features import pitch_of_frames
+from twosec.features.pitch.features import pitch_of_frames
+from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
 from twosec.settings import option
 from twosec.system.front_ends.base import FrontEnd, Speech
 

@@ -10,7 +10,7 @@ import numpy as np
 from twosec.arrays import Floats
 from twosec.errors import UnusableAudio, UserError
 from twosec.io.archive import Archive
-from twosec.io.fingerprint import fingerprint
+from twosec.io.output.fingerprint import fingerprint
 from twosec.settings import option
 from twosec.system.front_ends.base import FrontEnd, Speech
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from twosec.arrays import Floats
-from twosec.features.cepstra import CepstraSettings, compute_cepstra
-from twosec.features.harmonic_comb import comb_pitch
-from twosec.features.trajectories import append_deltas
+from twosec.features.pitch.harmonic_comb import comb_pitch
+from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
+from twosec.features.spectral.trajectories import append_deltas
 from twosec.settings import option
 from twosec.system.front_ends.base import FrontEnd, Speech
 

@@ -1,0 +1,1 @@
+"""Spectra, filterbanks and cepstra."""

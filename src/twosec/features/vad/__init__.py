@@ -1,0 +1,1 @@
+"""Where the speech is, and how good a recording is."""

@@ -1,0 +1,1 @@
+"""Kaldi data directories, their utterances, and the audio that those point to."""

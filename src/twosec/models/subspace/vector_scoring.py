@@ -1,0 +1,71 @@
+"""Comparing i-vectors or embeddings: centre, LDA, WCCN, unit length, cosine or PLDA."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from twosec.arrays import Floats
+from twosec.models.background import Background
+from twosec.models.subspace.plda import Plda, diagonalise, gather_scatter, train_plda, whitener
+from twosec.settings import Settings, option
+
+
+@dataclass(frozen=True)
+class VectorSettings(Settings):
+    lda_dim: int = option(0, "most dimensions kept by LDA; 0 for no LDA", minimum=0)
+    wccn: bool = option(False, "whiten the covariance within speakers")
+    scoring: str = option("cosine", "how vectors are compared", choices=("cosine", "plda"))
+    plda_iters: int = option(10, "EM passes of PLDA", minimum=0)
+
+
+@dataclass(frozen=True, eq=False)
+class VectorScorer:
+    mean: Floats
+    projection: Floats
+    """[dim, kept dim]"""
+    plda: Plda | None
+
+    @classmethod
+    def train(cls, settings: VectorSettings, vectors: Background) -> Self:
+        dim = vectors.columns
+        scatter = vectors.total(gather_scatter, dim=dim)
+        projection: Floats = np.eye(dim)
+        if settings.lda_dim:
+            projection = diagonalise(*scatter.covariances())[0][
+                :, : min(settings.lda_dim, len(scatter.counts) - 1)
+            ]
+            projection /= np.linalg.norm(projection, axis=0)  # whitening is left to WCCN
+        if settings.wccn:
+            projection = projection @ whitener(projection.T @ scatter.covariances()[1] @ projection)
+        scorer = cls(scatter.mean, projection, None)
+        if settings.scoring == "cosine":
+            return scorer
+        scatter = vectors.convert(_normalise_each, scorer=scorer).total(
+            gather_scatter, dim=projection.shape[1]
+        )
+        return replace(scorer, plda=train_plda(scatter, settings.plda_iters))
+
+    def enroll(self, vectors: Floats) -> Floats:
+        """[n, dim] to a model: n, then the mean of the normalised vectors."""
+        return np.append(len(vectors), _normalise(vectors, self).mean(axis=0))
+
+    def score(self, models: Floats, tests: Floats) -> Floats:
+        counts, means, tests = models[:, :1], unit_length(models[:, 1:]), _normalise(tests, self)
+        if not self.plda:
+            return means @ tests.T
+        means = self.plda.at_expected_length(means, counts)
+        return self.plda.score(means, counts, self.plda.at_expected_length(tests, np.ones((1, 1))))
+
+
+def unit_length(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-20))
+
+
+def _normalise_each(sessions: Sequence[Floats], scorer: VectorScorer) -> list[Floats]:
+    return [_normalise(vectors, scorer) for vectors in sessions]
+
+
+def _normalise(vectors: Floats, scorer: VectorScorer) -> Floats:
+    return unit_length((vectors - scorer.mean) @ scorer.projection)

@@ -1,0 +1,1 @@
+"""What one recipe alone needs: its corpus, experiments, published tables and report."""

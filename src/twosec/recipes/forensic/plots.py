@@ -1,0 +1,88 @@
+"""The plots of a forensic case, each as the text of an SVG file."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from twosec.arrays import Floats, Ints
+from twosec.evaluation.linking import Tree
+from twosec.recipes.forensic.reference_population import Trials
+from twosec.report.figures import as_svg, new_panels, plot_style
+
+MOST_NAMES = 80
+LONGEST_NAME = 24
+MOST_STEPS = 400
+
+
+def tippett_plot(sets: Mapping[str, Trials]) -> str:
+    """A panel for each set of natural-log ratios."""
+    with plot_style():
+        figure, panels = new_panels(len(sets), "Tippett plot", 4.8, 3.4)
+        for axes, (name, trials) in zip(panels, sets.items(), strict=True):
+            values = trials.values / np.log(10)
+            grid = np.linspace(values.min() - 0.3, values.max() + 0.3, MOST_STEPS)
+            for label, own in ("same speaker", trials.is_target), ("different speakers", ~trials.is_target):
+                if own.any():
+                    above = 1 - np.searchsorted(np.sort(values[own]), grid) / own.sum()
+                    axes.plot(grid, 100 * above, label=f"{label} ({own.sum()})")
+            axes.axvline(0, color="grey", linewidth=0.5)
+            axes.set(title=name, xlabel="log10 likelihood ratio", ylabel="Pairs with at least this ratio, %")
+            axes.grid(linewidth=0.3)
+            axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=2, frameon=False)
+        return as_svg(figure)
+
+
+def similarity_plot(values: Floats, names: Sequence[str], tree: Tree, unit: str, centre: float) -> str:
+    """The matrix, in the order of the dendrogram."""
+    from matplotlib.colors import CenteredNorm
+
+    order = tree.order()
+    shown = np.where(np.eye(len(order), dtype=bool), np.nan, values[np.ix_(order, order)])
+    with plot_style():
+        figure, (axes,) = new_panels(1, "Similarity of the calls", 8.5, 7.5)
+        image = axes.imshow(shown, cmap="RdBu_r", norm=CenteredNorm(centre), interpolation="none")
+        axes.set_xticks(*_ticks(names, order), rotation=90, fontsize=7)
+        axes.set_yticks(*_ticks(names, order), fontsize=7)
+        figure.colorbar(image, label=unit, shrink=0.7)
+        return as_svg(figure)
+
+
+def dendrogram_plot(tree: Tree, threshold: float, names: Sequence[str], unit: str) -> str:
+    """Groups that may never join are left apart."""
+    order, clusters = tree.order(), tree.clusters(threshold).tolist()
+    top = tree.scores[np.isfinite(tree.scores)].max(initial=0) + 0.3
+    places, heights = np.argsort(order).astype(float).tolist(), [top] * len(order)
+    with plot_style():
+        figure, (axes,) = new_panels(1, "Dendrogram", 8.5, 4.5)
+        for (a, b), score in zip(tree.joined, tree.scores[np.isfinite(tree.scores)], strict=False):
+            axes.plot(
+                [places[a], places[a], places[b], places[b]],
+                [heights[a], score, score, heights[b]],
+                color=f"C{clusters[a] % 7}" if score > threshold else "grey",
+            )
+            places.append((places[a] + places[b]) / 2)
+            heights.append(score)
+            clusters.append(clusters[a])
+        if np.isfinite(threshold):
+            axes.axhline(threshold, color="black", linestyle="--", linewidth=0.7)
+        axes.set_xticks(*_ticks(names, order), rotation=90, fontsize=7)
+        axes.set(ylabel=f"Mean {unit}", xlim=(-1, len(order)))
+        axes.set_ylim(bottom=top, top=axes.get_ylim()[0])
+        return as_svg(figure)
+
+
+def scatter_plot(classes: Mapping[str, Floats], x: str, y: str) -> str:
+    """Each class is [points, 2]."""
+    with plot_style():
+        figure, (axes,) = new_panels(1, "Two calls and the background", 6, 4.2)
+        dots = [axes.scatter(own[:, 0], own[:, 1], s=9, zorder=-n) for n, own in enumerate(classes.values())]
+        axes.set(xlabel=x, ylabel=y)
+        axes.legend(dots, list(classes), loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+        return as_svg(figure)
+
+
+def _ticks(names: Sequence[str], order: Ints) -> tuple[range, list[str]]:
+    labels = [names[place] for place in order] if len(names) <= MOST_NAMES else []
+    return range(len(labels)), [
+        one if len(one) <= LONGEST_NAME else f"…{one[-LONGEST_NAME:]}" for one in labels
+    ]

@@ -1,0 +1,146 @@
+"""The report of egs/timit: the thesis's section 4.3, with its figures beside ours where it prints them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from twosec.io.formats.results import Result, distinct, select
+from twosec.pipeline.gmm_sweep_scoring import BEST, JOINED, MEAN, SENTENCE
+from twosec.recipes.timit.phase_report import add_phase_sections
+from twosec.report.line_plots import line_plot
+from twosec.report.page import Page, Table
+from twosec.report.publish import Findings, headline_table, interval_text, pivot
+
+ACCURACY = "Accuracy, %"
+
+# The thesis's table 4.2: from three sentences, every size and population gave 100 % but this one.
+THESIS_SIZES, THESIS_POPULATIONS = (8, 12, 16, 24, 30, 40, 60, 100), (8, 20, 40)
+THESIS_EXCEPTIONS = {(40, 40): 98.0}
+
+# The size that the thesis would fix for 301 and 578 training vectors.
+FIXED_SIZE = 12
+
+
+def timit_page(findings: Findings) -> Page:
+    page = Page("Speaker identification from two seconds", findings.source)
+    page.text(
+        "Each speaker has one Gaussian mixture, trained on seven sentences and tested on three others, one "
+        "at a time (about 2 s of speech) and joined (about 6 s). Accuracy is the percentage of tests that "
+        "name the right speaker. Intervals come from resampling speakers."
+    )
+    page.table(headline_table(findings.results))
+    for system in distinct(findings.results, "system"):
+        if results := select(findings.results, system=system, experiment="gaussians"):
+            _variants(page, system, select(results, test_set=SENTENCE))
+            _lengths(page, system, _sized(select(results, variant="plain")))
+        if results := select(findings.results, system=system, experiment="parts"):
+            _parts(page, system, results)
+    add_phase_sections(page, findings.results)
+    return page
+
+
+def _variants(page: Page, system: str, results: Sequence[Result]) -> None:
+    page.heading(f"Gaussians, mean subtraction and deltas: {system}")
+    page.text(
+        "The thesis (figures 4.1 to 4.3) finds plain cepstra best at every size for 20 and 40 speakers, and "
+        "mean subtraction with deltas worst. It plots its figures without printing them."
+    )
+    page.plot(
+        line_plot(_by_population(_sized(results)), "gaussians", "variant", "Gaussians", ACCURACY, log_x=True),
+        "Accuracy from one sentence.",
+    )
+    page.table(
+        pivot(_sized(results), ("population", "variant"), "gaussians"),
+        "Accuracy from one sentence, %, by number of Gaussians.",
+    )
+    page.table(
+        _differences(results, ("variant",)),
+        "Points gained over plain cepstra, over all sizes, in the largest population.",
+    )
+
+
+def _lengths(page: Page, system: str, results: Sequence[Result]) -> None:
+    page.heading(f"Two seconds against six: {system}")
+    page.plot(
+        line_plot(_by_population(results), "gaussians", "test_set", "Gaussians", ACCURACY, log_x=True),
+        "One test sentence against three joined, with plain cepstra (the thesis's figure 4.4).",
+    )
+    printed = [
+        Result(
+            "",
+            "thesis, table 4.2",
+            JOINED,
+            "",
+            THESIS_EXCEPTIONS.get((size, speakers), 100.0),
+            parameters={"population": speakers, "gaussians": size},
+        )
+        for speakers in THESIS_POPULATIONS
+        for size in THESIS_SIZES
+    ]
+    rows = sorted([*results, *printed], key=lambda one: (int(one.get("population")), one.test_set == JOINED))
+    page.table(
+        pivot(rows, ("population", "test_set", "system"), "gaussians"), "Accuracy, %, by number of Gaussians."
+    )
+
+
+def _parts(page: Page, system: str, results: Sequence[Result]) -> None:
+    page.heading(f"Vowels, voiced, unvoiced and all speech at 8 kHz: {system}")
+    page.text(
+        "Every kind of speech gets the same number of training and test vectors. The thesis (figures 4.6 to "
+        "4.10) finds vowels best: with 40 speakers and 578 training vectors, over 10 points above voiced "
+        "speech and 20 to 30 above all speech. For vowels it gives 100 % among 8 speakers, and about 55 % "
+        "with 301 training and 50 test vectors. It plots the best number of Gaussians at each point. That "
+        "choice is made on the test data and flatters the result, so it stands here beside a fixed number."
+    )
+    sizes = distinct(_sized(results), "gaussians")
+    fixed = min(sizes, key=lambda size: abs(int(size) - FIXED_SIZE))
+    titles = {fixed: f"{fixed} Gaussians", BEST: "best size, chosen on the tests"}
+    shown = [
+        replace(one, parameters={**one.parameters, "size": title})
+        for size, title in titles.items()
+        for one in select(results, metric="accuracy", gaussians=size)
+    ]
+    for vectors in distinct(shown, "train_vectors"):
+        for title in distinct(shown, "size"):
+            panels = _by_population(select(shown, train_vectors=vectors, size=title))
+            page.plot(
+                line_plot(panels, "test_vectors", "features", "Test vectors", ACCURACY),
+                f"{vectors} training vectors; {title}.",
+            )
+    page.details(
+        pivot(shown, ("size", "population", "train_vectors", "features"), "test_vectors"),
+        "The plotted accuracies, %, by number of test vectors",
+    )
+    page.table(
+        _differences(
+            [one for one in results if int(one.get("test_vectors")) <= 100],
+            ("train_vectors", "test_vectors", "features"),
+        ),
+        "Points gained over all speech in the short tests, over all sizes, in the largest population.",
+    )
+
+
+def _differences(results: Sequence[Result], columns: Sequence[str]) -> Table:
+    largest = max(distinct(results, "population"), key=int, default="")
+    gains = select(results, metric="accuracy_difference", gaussians=MEAN, population=largest)
+    rows = [
+        (
+            *map(one.get, columns),
+            "better" if one.low > 0 else "worse" if one.high < 0 else "within chance",
+            f"{one.value:+.1f}",
+            interval_text(one),
+        )
+        for one in sorted(gains, key=lambda one: [one.get(column).zfill(9) for column in columns[:-1]])
+    ]
+    return Table(
+        [*(column.replace("_", " ") for column in columns), "finding", "points", "95 % interval"],
+        rows,
+        labels=len(columns) + 1,
+    )
+
+
+def _sized(results: Sequence[Result]) -> list[Result]:
+    return [one for one in results if one.get("gaussians").isdecimal()]
+
+
+def _by_population(results: Sequence[Result]) -> dict[str, list[Result]]:
+    return {f"{size} speakers": select(results, population=size) for size in distinct(results, "population")}
