@@ -38,19 +38,19 @@ def as_call(audio):
 
 def protocol_set(corpus, name):
     data = read_data_dir(shipped("conf", "two_second_protocol", name), corpus)
-    return [(one.speaker, audio) for one, audio in load_utterances(data.utterances, {})]
+    return [(utterance.speaker, audio) for utterance, audio in load_utterances(data.utterances, {})]
 
 
 def enrolled(path, model, speech):
     store = twosec.Store(path, model)
-    for speaker, own in itertools.groupby(speech, lambda pair: pair[0]):
-        store.enroll(speaker, *(audio for _, audio in own))
+    for speaker, pairs in itertools.groupby(speech, lambda pair: pair[0]):
+        store.enroll(speaker, *(audio for _, audio in pairs))
     return store
 
 
 def measure(title, store, tests):
     """A test that gets "cannot tell" counts as an error and as a miss."""
-    names = [one.name for one in store.speakers()]
+    names = [speaker.name for speaker in store.speakers()]
     answers = store.identify(*(audio for _, audio in tests), top=None)
     scores = np.full((len(names), len(tests)), -np.inf)
     for column, answer in enumerate(answers):
@@ -74,7 +74,7 @@ def with_strangers(answers, tests, names, draw):
     half, unknown, missed = set(rng_for(draw, "half").permutation(names)[: len(names) // 2]), [], []
     for answer, (speaker, _) in zip(answers, tests, strict=True):
         answer = identification(
-            answer.recording, [one for one in answer.ranking if one.name in half], None, 1
+            answer.recording, [candidate for candidate in answer.ranking if candidate.name in half], None, 1
         )
         if speaker in half:
             missed.append(answer.speaker != speaker)
@@ -114,7 +114,9 @@ def main():
         measure("test_same", store, same)
         measure("test_cross", store, cross)
         if arguments.calls:
-            speech, calls = ([(speaker, as_call(audio)) for speaker, audio in own] for own in (speech, cross))
+            speech, calls = (
+                [(speaker, as_call(audio)) for speaker, audio in pairs] for pairs in (speech, cross)
+            )
             measure("test_cross as calls", store, calls)
             store = enrolled(Path(folder, "calls"), arguments.model, speech)
             measure("test_cross as calls, enrolled from calls", store, calls)

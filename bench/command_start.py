@@ -53,7 +53,9 @@ def main():
     parser.add_argument("--hours", type=float, default=3)
     parser.add_argument("--model", help="default: the shipped one")
     options = parser.parse_args()
-    samples = next(one for one in harness.speech(options.audio, 1) if len(one) > 5 * harness.RATE)
+    samples = next(
+        recording for recording in harness.speech(options.audio, 1) if len(recording) > 5 * harness.RATE
+    )
     with tempfile.TemporaryDirectory() as name:
         store = Path(name, "store")
         fill_store(store, options.model, samples, options.speakers)
@@ -61,7 +63,7 @@ def main():
         tests = write_tests(Path(name), samples, options.hours)
         runs = {test.stem: partial(harness.time_process, [*command, test]) for test in tests}
         timings = harness.race(runs, options.repeats)
-    cells = [(test, f"{one.seconds:.2f}", f"{one.megabytes:.0f}") for test, one in timings.items()]
+    cells = [(test, f"{timing.seconds:.2f}", f"{timing.megabytes:.0f}") for test, timing in timings.items()]
     print(Table((f"{options.speakers} enrolled", "seconds", "peak MB"), cells).as_text())
 
 

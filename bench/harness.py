@@ -127,7 +127,8 @@ def race(contestants, repeats):
     """The best Timing of each. They take turns, so that a busy moment doesn't fall on one alone."""
     rounds = [{name: run() for name, run in contestants.items()} for _ in range(repeats)]
     return {
-        name: min((one[name] for one in rounds), key=lambda timing: timing.seconds) for name in contestants
+        name: min((timings[name] for timings in rounds), key=lambda timing: timing.seconds)
+        for name in contestants
     }
 
 
@@ -135,8 +136,8 @@ def report(work, timings, agreement):
     """The first contestant is twosec."""
     ours = next(iter(timings.values())).seconds
     rows = [
-        (name, f"{one.seconds:.3f}", f"{one.seconds / ours:.1f}", f"{one.megabytes:.0f}")
-        for name, one in timings.items()
+        (name, f"{timing.seconds:.3f}", f"{timing.seconds / ours:.1f}", f"{timing.megabytes:.0f}")
+        for name, timing in timings.items()
     ]
     table = Table((work, "seconds", "x twosec's", "peak MB"), rows)
     print(table.as_text(), agreement, "", sep="\n", flush=True)

@@ -32,8 +32,8 @@ def main() -> None:
         is_target, weights = models == tests, speaker_weights(speakers)
         covered = dict.fromkeys(truth, 0)
         for _ in range(RUNS):
-            own, as_model, as_test = rng.normal(size=(3, speakers))
-            effects = np.where(is_target, own[tests], (as_model[models] + as_test[tests]) / np.sqrt(2))
+            as_target, as_model, as_test = rng.normal(size=(3, speakers))
+            effects = np.where(is_target, as_target[tests], (as_model[models] + as_test[tests]) / np.sqrt(2))
             scores = SEPARATION * is_target + rng.normal(effects) / np.sqrt(2)
             figures = verification_replicates(scores, is_target, models, tests, weights, COST)
             for metric, value in truth.items():

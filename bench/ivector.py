@@ -83,7 +83,7 @@ def compare_steps(work, kaldi_timing, repeats):
         [Shard(work / f"{job}.npy") for job in range(JOBS)],
         {},
     )
-    speakers = [list(own) for _, own in by_speaker(kaldi_features(work, "background"))]
+    speakers = [list(sessions) for _, sessions in by_speaker(kaldi_features(work, "background"))]
     for shard, part in zip(shards, Jobs(JOBS).split(speakers), strict=True):
         with ShardWriter(shard.path) as writer:
             for session in itertools.chain(*part):
@@ -92,10 +92,15 @@ def compare_steps(work, kaldi_timing, repeats):
 
     def twosec():
         backend = Ivector.train_with(ubm, AS_KALDI, StoredBackground(shards, jobs=Jobs(JOBS)))
-        models = {name: backend.enroll([frames for _, frames in own]) for name, own in by_speaker(enrolment)}
-        for test, own in tests.items():
-            grid = backend.score(np.stack([*models.values()]), backend.prepare([frames for _, frames in own]))
-            scores[test] = TrialTable.from_grid([*models], [label.id for label, _ in own], grid)
+        models = {
+            name: backend.enroll([frames for _, frames in sessions])
+            for name, sessions in by_speaker(enrolment)
+        }
+        for test, sessions in tests.items():
+            grid = backend.score(
+                np.stack([*models.values()]), backend.prepare([frames for _, frames in sessions])
+            )
+            scores[test] = TrialTable.from_grid([*models], [label.id for label, _ in sessions], grid)
 
     timings = harness.race({"twosec": lambda: harness.time_call(twosec)}, repeats)
     table = error_table({"twosec, plda": errors(scores.values()), "Kaldi, plda": kaldi_errors(work, "plda")})
@@ -146,7 +151,9 @@ def errors(tables):
 
 
 def error_table(systems):
-    rows = [(name, *(f"{error:.1f} / {rate:.2f}" for error, rate in own)) for name, own in systems.items()]
+    rows = [
+        (name, *(f"{error:.1f} / {rate:.2f}" for error, rate in figures)) for name, figures in systems.items()
+    ]
     return Table(("error % / EER %", *TESTS), rows).as_text()
 
 

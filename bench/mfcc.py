@@ -59,10 +59,12 @@ def compare_calls(recordings, hours, repeats):
     sample = {name: [*map(mfcc, recordings[:20])] for name, mfcc in contestants.items()}  # and a warm-up
 
     def timed(mfcc):
-        return lambda: harness.time_call(lambda: sum(len(mfcc(one)) for one in recordings))
+        return lambda: harness.time_call(lambda: sum(len(mfcc(samples)) for samples in recordings))
 
     timings = harness.race({name: timed(mfcc) for name, mfcc in contestants.items()}, repeats)
-    alike = np.vstack([compute_cepstra(one[56:-56], harness.RATE, AS_LIBROSA) for one in recordings[:20]])
+    alike = np.vstack(
+        [compute_cepstra(samples[56:-56], harness.RATE, AS_LIBROSA) for samples in recordings[:20]]
+    )
     correlation = np.diag(np.corrcoef(alike.T, np.vstack(sample["librosa"]).T), 13).min()
     assert correlation > 0.98, "librosa's features disagree"
     native = agreement(zip(sample["twosec"], sample["kaldi-native-fbank"], strict=True))

@@ -74,7 +74,7 @@ def race_kaldi(work, hours, options):
 def race_praat(recordings, hours, repeats):
     def timed(function):
         return lambda: harness.time_call(
-            lambda: all(function(one, harness.RATE) is not None for one in recordings)
+            lambda: all(function(samples, harness.RATE) is not None for samples in recordings)
         )
 
     nrd = load_settings(NrdSettings, harness.ROOT / "conf/nrd.conf")
@@ -83,7 +83,7 @@ def race_praat(recordings, hours, repeats):
         "twosec, pitch": timed(partial(track_pitch, settings=PITCH)),
         "Praat, pitch": timed(with_praat),
     }
-    remark = agreement((one, harness.RATE) for one in recordings[:50])
+    remark = agreement((samples, harness.RATE) for samples in recordings[:50])
     harness.report(f"Pitch, {hours:g} h, in memory", harness.race(contestants, repeats), remark)
 
 

@@ -66,15 +66,18 @@ def run(options, hours, *recipe_options):
 
 
 def repeated(background, hours):
-    lengths = [(one, seconds_of(one, audio)) for one, audio in open_utterances(background.utterances, {})]
+    lengths = [
+        (utterance, seconds_of(utterance, audio))
+        for utterance, audio in open_utterances(background.utterances, {})
+    ]
     remaining = 3600 * hours
     for copy in itertools.count():
-        for one, seconds in lengths:
+        for utterance, seconds in lengths:
             yield replace(
-                one,
-                id=f"{copy}_{one.id}",
-                speaker=f"{copy}_{one.speaker}",
-                recording=one.recording and f"{copy}_{one.recording}",
+                utterance,
+                id=f"{copy}_{utterance.id}",
+                speaker=f"{copy}_{utterance.speaker}",
+                recording=utterance.recording and f"{copy}_{utterance.recording}",
             )
             if (remaining := remaining - seconds) <= 0:
                 return
@@ -90,17 +93,17 @@ def report(runs, launched):
         (larger.cpu_seconds - smaller.cpu_seconds) / (larger.hours - smaller.hours)
         for smaller, larger in itertools.pairwise(runs)
     ]
-    names = [*(f"{one.hours:g} h" for one in runs), f"{launched.hours:g} h, launched"]
+    names = [*(f"{outcome.hours:g} h" for outcome in runs), f"{launched.hours:g} h, launched"]
     rows = [
         (
             name,
-            f"{one.timing.seconds:.1f}",
-            f"{one.cpu_seconds:.1f}",
+            f"{outcome.timing.seconds:.1f}",
+            f"{outcome.cpu_seconds:.1f}",
             slope,
-            f"{one.timing.megabytes:.0f}",
-            f"{one.kept_megabytes:.0f}",
+            f"{outcome.timing.megabytes:.0f}",
+            f"{outcome.kept_megabytes:.0f}",
         )
-        for name, one, slope in zip(
+        for name, outcome, slope in zip(
             names, [*runs, launched], ["", *(f"{slope:.2f}" for slope in slopes), ""], strict=True
         )
     ]
@@ -112,7 +115,9 @@ def report(runs, launched):
         sep="\n",
     )
     assert gap < 1e-2, "the scores depend on the jobs"
-    assert all(one.timing.megabytes < MAX_MEGABYTES for one in runs), "a process takes too much memory"
+    assert all(outcome.timing.megabytes < MAX_MEGABYTES for outcome in runs), (
+        "a process takes too much memory"
+    )
     assert all(slope < (1 + MAX_EXCESS) * slopes[0] for slope in slopes), (
         "time grows faster than the background"
     )

@@ -41,7 +41,7 @@ def main():
     each = TRAINING_FRAMES + TESTS * TEST_FRAMES
     hours = 1.02 * options.speakers * each * FEATURES.frame_shift / 3.6e6
     frames = np.vstack(
-        [compute_cepstra(one, harness.RATE, FEATURES) for one in harness.speech(options.audio, hours)]
+        [compute_cepstra(samples, harness.RATE, FEATURES) for samples in harness.speech(options.audio, hours)]
     )
     speakers = frames[: options.speakers * each].reshape(options.speakers, each, -1)
     tests = speakers[:, TRAINING_FRAMES:].reshape(options.speakers * TESTS, TEST_FRAMES, -1)
@@ -52,12 +52,14 @@ def compare(training, tests, step, repeats):
     shared, frames, made = training[::step], np.vstack(tests), {}
 
     def train():
-        made["gmms"] = [train_gmm(own, SETTINGS, rng_for(0, number)) for number, own in enumerate(training)]
+        made["gmms"] = [
+            train_gmm(frames, SETTINGS, rng_for(0, number)) for number, frames in enumerate(training)
+        ]
 
     def peer_train():
         made["peers"] = [
-            GaussianMixture(SETTINGS.num_gauss, covariance_type="diag", random_state=0).fit(own)
-            for own in shared
+            GaussianMixture(SETTINGS.num_gauss, covariance_type="diag", random_state=0).fit(frames)
+            for frames in shared
         ]
 
     def score():
@@ -82,8 +84,8 @@ def compare(training, tests, step, repeats):
     trained, scored = race(train, peer_train), race(score, peer_score)
     gain = np.mean(
         [
-            gmm.log_likelihoods(own).mean() - peer.score(own)
-            for gmm, peer, own in zip(made["gmms"][::step], made["peers"], shared, strict=True)
+            gmm.log_likelihoods(frames).mean() - peer.score(frames)
+            for gmm, peer, frames in zip(made["gmms"][::step], made["peers"], shared, strict=True)
         ]
     )
     theirs = [Gmm(peer.weights_, peer.means_, peer.covariances_) for peer in made["peers"]]

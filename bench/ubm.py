@@ -69,7 +69,9 @@ def run_kaldi(work, utterances, size):
 
 
 def compare(utterances, size, kaldi_timing, kaldi_likelihood, repeats):
-    background = Background([[Session(Label(key, key, key, key), own) for key, own in utterances.items()]])
+    background = Background(
+        [[Session(Label(key, key, key, key), frames) for key, frames in utterances.items()]]
+    )
     frames = np.vstack([*utterances.values()])
     passes = passes_needed(background, frames, size, kaldi_likelihood - MARGIN)
     settings, made = UbmSettings(size, passes, subsample=1), []

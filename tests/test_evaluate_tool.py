@@ -54,8 +54,8 @@ def test_the_tool_writes_every_table_and_plot(root, work):
     ]
     assert "640 trials, 80 of them targets" in subprocess.check_output(command, cwd=work, text=True)
     results = read_results(work / "out/results.csv")
-    assert {(one.test_set, one.source) for one in results} == {("test", "made")}
-    assert all(one.low <= one.value <= one.high for one in results)
+    assert {(result.test_set, result.source) for result in results} == {("test", "made")}
+    assert all(result.low <= result.value <= result.high for result in results)
 
     def value(**wanted):
         (row,) = select(results, system="weak", **wanted)
@@ -86,7 +86,7 @@ def test_the_order_of_lines_changes_nothing(work):
     (work / "trials").write_text("\n".join(reversed((work / "trials").read_text().splitlines())))
     after = evaluate(work / "trials", work / "weak/scores/test").results("", "")
     np.testing.assert_allclose(
-        *([(one.value, one.low, one.high) for one in rows] for rows in (before, after))
+        *([(result.value, result.low, result.high) for result in rows] for rows in (before, after))
     )
 
 
@@ -106,7 +106,9 @@ def test_unscored_trials_are_an_error_or_are_listed(work):
         evaluate(work / "trials", work / "part")
     evaluation = evaluate(work / "trials", work / "weak/scores/test", work / "part", skip_unscored=True)
     assert set(evaluation.scored.unscored) == {"s7", "s0-0"}
-    assert [one.value for one in select(evaluation.results("", ""), metric="accuracy_difference")] == [0]
+    assert [result.value for result in select(evaluation.results("", ""), metric="accuracy_difference")] == [
+        0
+    ]
 
 
 def test_unusable_requests_are_refused(work):

@@ -52,7 +52,10 @@ def degraded(data, folder, noise_files=(), seed=0, jobs=1, **options):
 
 
 def samples_of(data):
-    return {one.id: read_audio(one.source, None, one.start, one.end).samples for one in data.utterances}
+    return {
+        utterance.id: read_audio(utterance.source, None, utterance.start, utterance.end).samples
+        for utterance in data.utterances
+    }
 
 
 def run(root, tool, *arguments):
@@ -77,7 +80,7 @@ def test_the_tool_mixes_a_folder_of_noise_at_the_snr_and_keeps_the_tables(root, 
     copy = read_data_dir(tmp_path / "out")
     assert_snr(samples_of(data), samples_of(copy), 4)
     assert copy.genders == {"a": "m"}
-    assert {one.spans for one in copy.utterances} == {((0.1, 0.4),)}
+    assert {utterance.spans for utterance in copy.utterances} == {((0.1, 0.4),)}
     assert (tmp_path / "out/trials").read_text() == "a a-0 target\n"
     assert len(list((tmp_path / "out/wav").iterdir())) == len(data)
 
@@ -120,7 +123,7 @@ def test_generated_stable_noise_reads_back_with_its_alpha(root, tmp_path):
 def test_alpha_is_given_for_each_channel_and_silence_is_listed(noise_dir):
     write_audio(noise_dir / "silence.wav", np.zeros(800), 8000)
     results, skipped = estimate_alphas([noise_dir], "")
-    assert [one.test_set for one in results] == [
+    assert [result.test_set for result in results] == [
         "Short.flac",
         "stereo.wav, channel 1",
         "stereo.wav, channel 2",
@@ -146,6 +149,6 @@ def test_the_noisex_alphas_are_the_reference_ones(corpora):
         "machinegun": 0.69,
         "white": 1.99,
     }
-    assert {one.test_set.removesuffix(".flac"): one.value for one in results} == pytest.approx(
+    assert {result.test_set.removesuffix(".flac"): result.value for result in results} == pytest.approx(
         expected, abs=0.006
     )

@@ -105,16 +105,16 @@ class Settings:
 
     def with_values(self, values: Mapping[str, Any]) -> Self:
         """A copy with these options, named as in a conf, set to values that are already parsed."""
-        own: dict[str, Any] = {}
+        changes: dict[str, Any] = {}
         nested: dict[str, dict[str, Any]] = {}
         for name, value in values.items():
             field, _, inner = name.replace("-", "_").partition(".")
             if inner:
                 nested.setdefault(field, {})[inner] = value
             else:
-                own[field] = value
-        own |= {field: getattr(self, field).with_values(inner) for field, inner in nested.items()}
-        return dataclasses.replace(self, **own)
+                changes[field] = value
+        changes |= {field: getattr(self, field).with_values(inner) for field, inner in nested.items()}
+        return dataclasses.replace(self, **changes)
 
 
 def find_option(name: str, known: Mapping[str, T]) -> T:

@@ -19,9 +19,9 @@ def population(rng, speakers=30, tests_each=10, separation=3.0):
         np.arange(speakers), np.arange(speakers).repeat(tests_each), indexing="ij"
     )
     is_target = model_speakers == test_speakers
-    own, as_model, as_test = rng.normal(size=(3, speakers))
+    as_target, as_model, as_test = rng.normal(size=(3, speakers))
     effects = np.where(
-        is_target, own[test_speakers], (as_model[model_speakers] + as_test[test_speakers]) / 2**0.5
+        is_target, as_target[test_speakers], (as_model[model_speakers] + as_test[test_speakers]) / 2**0.5
     )
     scores = separation * is_target + (effects + rng.normal(size=is_target.shape)) / 2**0.5
     return scores, is_target, model_speakers, test_speakers

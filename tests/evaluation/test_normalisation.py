@@ -16,7 +16,7 @@ def normalised(table, kind, top=0):
         table[COHORT:, COHORT:],
         impostor_moments(table[COHORT:, :COHORT], top),
         table[:COHORT, COHORT:],
-        impostor_moments(table[:COHORT, :COHORT], top, own=np.eye(COHORT, dtype=bool)),
+        impostor_moments(table[:COHORT, :COHORT], top, same_speaker=np.eye(COHORT, dtype=bool)),
         NormalisationSettings(kind, top=top),
     )
 

@@ -71,7 +71,7 @@ def test_cauchy_noise_is_brought_back_near_its_median_level():
     noise = stable_noise(len(speech), 1.0, np.random.default_rng(0))
     mixture = mix_at_snr(speech, noise, RATE, 10, noise_level="median")
     before, after = (
-        np.sum(speech**2) / np.sum((one - speech) ** 2) for one in (mixture, suppress_impulses(mixture))
+        np.sum(speech**2) / np.sum((signal - speech) ** 2) for signal in (mixture, suppress_impulses(mixture))
     )
     assert before < 0.1
     assert after > 3

@@ -81,8 +81,8 @@ def test_real_speech_is_speech_in_noise_and_on_a_line(corpora):
         samples = read_audio(path).samples
         at_10_db = samples + 3.2 * samples.std() * hiss[: len(samples)]
         kinds += (
-            kind_of_sound(one, RATE)
-            for one in (at_10_db, transcode(telephone_band(samples, RATE), RATE, "gsm"))
+            kind_of_sound(degraded, RATE)
+            for degraded in (at_10_db, transcode(telephone_band(samples, RATE), RATE, "gsm"))
         )
     assert kinds.count("speech") >= 0.97 * len(kinds) > 70
 

@@ -18,7 +18,7 @@ from twosec.io.datadir_reader import read_data_dir
 
 def load(*utterances):
     skipped = {}
-    return {one.id: audio.samples for one, audio in load_utterances(utterances, skipped)}, skipped
+    return {utterance.id: audio.samples for utterance, audio in load_utterances(utterances, skipped)}, skipped
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ def test_fixing_drops_incomplete_utterances_and_keeps_every_backup(tmp_path):
         write_tables(tmp_path, **CLEAN | {"utt2spk": f"a-1 a\na-1 a\nb-1 b\nc-{number} c\n"})
         printed = run("utils/fix_data_dir.py", tmp_path)
         assert "a-2 is not in utt2spk" in printed
-    assert [one.id for one in read_data_dir(tmp_path).utterances] == ["a-1", "b-1"]
+    assert [utterance.id for utterance in read_data_dir(tmp_path).utterances] == ["a-1", "b-1"]
     assert "c-1 c" in (tmp_path / ".backup/1/utt2spk").read_text()
     assert "c-2 is not in segments" in (tmp_path / ".backup/2/skipped.txt").read_text()
 

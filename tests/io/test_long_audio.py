@@ -81,6 +81,7 @@ def test_the_tools_cover_all_of_it(utterance, tmp_path):
     assert starts[-1] > 640 and np.median(np.abs((starts + 1) % 2 - 1)) < 0.1
     run("steps/degrade_data.py", "--noise=white", "--snr=20", data, tmp_path / "noisy")
     clean, noisy = (
-        read_audio(one.source).samples for one in (utterance, *read_data_dir(tmp_path / "noisy").utterances)
+        read_audio(version.source).samples
+        for version in (utterance, *read_data_dir(tmp_path / "noisy").utterances)
     )
     assert 10 * np.log10(clean.var() / (noisy - clean).var()) == pytest.approx(20, abs=0.05)

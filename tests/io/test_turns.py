@@ -122,5 +122,7 @@ def test_any_text_gives_ordered_spans_or_a_message(tmp_path_factory, suffix, wor
     ],
 )
 def test_labels_as_people_type_them(tmp_path, labels, voices):
-    (tmp_path / "a.txt").write_text("".join(f"{n}\t{n + 1}\t{one}\n" for n, one in enumerate(labels.split())))
+    (tmp_path / "a.txt").write_text(
+        "".join(f"{n}\t{n + 1}\t{label}\n" for n, label in enumerate(labels.split()))
+    )
     assert [voice.label for voice in read_voices(tmp_path / "a.txt", TurnSettings())] == voices

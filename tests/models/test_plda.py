@@ -58,7 +58,7 @@ def test_plda_likelihood_never_falls():
     rng = np.random.default_rng(1)
     speakers = draw_speakers(random_covariance(rng), random_covariance(rng), rng.integers(1, 6, 30), rng)
     models = (train_plda(scatter_of(speakers), passes) for passes in range(8))
-    history = [sum(log_likelihood(own, plda) for own in speakers) for plda in models]
+    history = [sum(log_likelihood(vectors, plda) for vectors in speakers) for plda in models]
     assert all(after > before for before, after in itertools.pairwise(history))
 
 
@@ -69,12 +69,12 @@ def test_a_plda_score_is_the_ratio_of_joint_likelihoods():
     enrolled, tests = draw_speakers(between, within, [1, 2, 7], rng), rng.normal(MEAN, 1, (4, 1, 1, DIM))
     expected = [
         [
-            log_likelihood(np.vstack([own, test]), plda)
-            - log_likelihood(own, plda)
+            log_likelihood(np.vstack([vectors, test]), plda)
+            - log_likelihood(vectors, plda)
             - log_likelihood(test, plda)
             for test in tests
         ]
-        for own in enrolled
+        for vectors in enrolled
     ]
     scatter = scatter_of(enrolled)
     np.testing.assert_allclose(plda.score(scatter.means, scatter.counts, tests[:, 0, 0]), expected, rtol=1e-8)
@@ -133,7 +133,7 @@ def test_fewer_vectors_than_dimensions_still_score():
     rng = np.random.default_rng(6)
     speakers = rng.normal(size=(3, 1, 1, 40)) + rng.normal(0, 0.1, (3, 2, 1, 40))
     scorer = VectorScorer.train(VectorSettings(30, wccn=True, scoring="plda"), as_background(speakers))
-    scores = scorer.score(np.stack([scorer.enroll(own[0]) for own in speakers]), speakers[:, 1, 0])
+    scores = scorer.score(np.stack([scorer.enroll(vectors[0]) for vectors in speakers]), speakers[:, 1, 0])
     assert scores.argmax(axis=0).tolist() == [0, 1, 2]
 
 

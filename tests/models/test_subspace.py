@@ -140,7 +140,9 @@ def test_ivectors_agree_with_kaldi(kaldi, tmp_path):
     # Kaldi keeps the UBM's means in a first factor, whose prior mean is so large that it hardly varies.
     offset = 1e5
     loadings = np.dstack([ubm.means / offset, space.loadings * np.sqrt(ubm.variances)[..., None]])
-    triangles = ([row[: n + 1] for n, row in enumerate(np.diag(1 / own))] for own in ubm.variances)
+    triangles = (
+        [row[: n + 1] for n, row in enumerate(np.diag(1 / variances))] for variances in ubm.variances
+    )
     (tmp_path / "ie").write_text(
         f"<IvectorExtractor> <w> [ ] <w_vec> {text([ubm.weights]).replace(chr(10), ' ')} "
         f"<M> {SIZE} {' '.join(map(text, loadings))} <SigmaInv> {' '.join(map(text, triangles))} "

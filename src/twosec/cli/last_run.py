@@ -13,7 +13,7 @@ from twosec.io.folders import shipped
 from twosec.io.output.fingerprint import BOOKKEEPING, Stamp, digest, fingerprint, read_stamp, stamp_path
 
 # These decide how the work is done, not what comes out.
-MANNER = ("stage", "stop_stage", "nj", "cmd")
+EXECUTION_OPTIONS = ("stage", "stop_stage", "nj", "cmd")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class LastRun:
         return self.input_log.with_name("last_run")
 
     def _state(self) -> str:
-        options = {name: text for name, text in self.variables.items() if name not in MANNER}
+        options = {name: text for name, text in self.variables.items() if name not in EXECUTION_OPTIONS}
         scripts = [self.recipe / name for name in ("run.sh", "stages", "local", "conf")]
         return digest(
             __version__, options, [*map(fingerprint, [*scripts, shipped("conf")])], [*self._outputs()]

@@ -15,7 +15,9 @@ DOWNLOAD = "download"
 class Inputs:
     def __init__(self, script: RecipeScript, work: Path) -> None:
         self._work, self._record = work, work / "data" / BOOKKEEPING / "inputs"
-        kinds = {name.replace("-", "_"): one.help for name, one in script.options.items() if not one.text}
+        kinds = {
+            name.replace("-", "_"): option.help for name, option in script.options.items() if not option.text
+        }
         self._folders = [name for name, about in kinds.items() if about.startswith("DIR:")]
         self._names = ["corpus", *self._folders, *(name for name in kinds if kinds[name].startswith("FILE:"))]
 

@@ -40,7 +40,7 @@ def read_script(path: Path) -> RecipeScript:
     lines = [line.text for line in read_lines(path)]
     header = lines[1 : next(index for index, text in enumerate(lines) if not text.startswith("#"))]
     declared = {match["name"]: match["help"] for text in lines if (match := _DECLARATION.fullmatch(text))}
-    own = [
+    specific = [
         Option(option_name(name), str, os.environ.get(name, ""), help, ()) for name, help in declared.items()
     ]
     shared = [
@@ -66,7 +66,7 @@ def read_script(path: Path) -> RecipeScript:
         Option("config", str, "", "a file of these options; the command line wins", ()),
     ]
     about = "\n".join(text.removeprefix("#").removeprefix(" ") for text in header)
-    return RecipeScript(path.absolute().parent, about, {option.name: option for option in shared + own})
+    return RecipeScript(path.absolute().parent, about, {option.name: option for option in shared + specific})
 
 
 def parse_options(script: RecipeScript, arguments: Sequence[str]) -> dict[str, str]:
@@ -74,13 +74,15 @@ def parse_options(script: RecipeScript, arguments: Sequence[str]) -> dict[str, s
     typed, plain = split_arguments(arguments, script.options)
     if plain:
         raise UserError(f"{plain[0]!r} is not an option; put quotes round a value with spaces, or see --help")
-    confs = [_locate(script, one.text, typed=True) for one in typed if one.name == "config"]
+    confs = [
+        _locate(script, assignment.text, typed=True) for assignment in typed if assignment.name == "config"
+    ]
     given = {}
-    for one in [*(one for conf in confs for one in _read_options_file(conf)), *typed]:
+    for assignment in [*(assignment for conf in confs for assignment in _read_options_file(conf)), *typed]:
         try:
-            given[one.name] = str(find_option(one.name, script.options).parse(one.text))
+            given[assignment.name] = str(find_option(assignment.name, script.options).parse(assignment.text))
         except UserError as error:
-            raise one.error(error) from None
+            raise assignment.error(error) from None
     values = {}
     for name, option in script.options.items():
         text = given.get(name, option.text)

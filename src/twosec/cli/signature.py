@@ -70,9 +70,9 @@ class Signature:
                 self.settings[name] = kind()
             else:
                 self.words[name] = kind
-        own = [option for settings in self.settings.values() for option in settings.options()]
-        shared = ([CONFIG] if own else []) + ([NJ, CMD] if self.jobs_parameter else [])
-        self.options = {option.name: option for option in [*shared, *self.keywords.values(), *own]}
+        from_settings = [option for settings in self.settings.values() for option in settings.options()]
+        shared = ([CONFIG] if from_settings else []) + ([NJ, CMD] if self.jobs_parameter else [])
+        self.options = {option.name: option for option in [*shared, *self.keywords.values(), *from_settings]}
 
     @property
     def usage(self) -> str:
@@ -81,18 +81,22 @@ class Signature:
 
     def parse(self, arguments: Sequence[str]) -> Call:
         typed, plain = split_arguments(arguments, self.options)
-        confs = [Path(one.text) for one in typed if one.name == "config" and one.text]
-        assignments = [*(one for conf in confs for one in read_conf(conf)), *typed]
-        last = {one.name: one for one in assignments}
+        confs = [
+            Path(assignment.text) for assignment in typed if assignment.name == "config" and assignment.text
+        ]
+        assignments = [*(assignment for conf in confs for assignment in read_conf(conf)), *typed]
+        last = {assignment.name: assignment for assignment in assignments}
         call = Call(self._parse_words(plain))
-        for one in assignments:
+        for assignment in assignments:
             try:
-                find_option(one.name, self.options)
+                find_option(assignment.name, self.options)
             except UserError as error:
-                raise one.error(error) from None
+                raise assignment.error(error) from None
         for name, settings in self.settings.items():
-            own = settings.as_text()
-            call.values[name] = apply_assignments(settings, (one for one in assignments if one.name in own))
+            names = settings.as_text()
+            call.values[name] = apply_assignments(
+                settings, (assignment for assignment in assignments if assignment.name in names)
+            )
         for name, option in self.keywords.items():
             call.values[name] = _keyword(option, last.get(option.name))
         call.nj, call.cmd = _keyword(NJ, last.get("nj")), _keyword(CMD, last.get("cmd"))

@@ -55,9 +55,9 @@ def fit_calibration(
     fitted = np.ones((1 + len(scores), 1 + len(qualities)), dtype=bool)
     fitted[0, 0] = False
     fitted[1:, 1:] = scale_by_quality
-    one = np.ones(is_target.shape)
-    rows, columns = [one, *scores], [one, *qualities]
-    terms = np.stack([(one * rows[i] * columns[j]).ravel() for i, j in np.argwhere(fitted)], axis=1)
+    ones = np.ones(is_target.shape)
+    rows, columns = [ones, *scores], [ones, *qualities]
+    terms = np.stack([(ones * rows[i] * columns[j]).ravel() for i, j in np.argwhere(fitted)], axis=1)
     labels = is_target.ravel()
     check_trials(terms, labels)
 

@@ -37,9 +37,9 @@ class NormalisationSettings(Settings):
         return self.kind in ("t", "zt", "s")
 
 
-def impostor_moments(scores: Floats, top: int = 0, own: Bools | None = None) -> Floats:
-    """[n, 2]: the mean and deviation of each row of [n, cohort], but for the entries marked as its `own`."""
-    scores = np.where(False if own is None else own, -np.inf, scores.astype(np.float64))
+def impostor_moments(scores: Floats, top: int = 0, same_speaker: Bools | None = None) -> Floats:
+    """[n, 2]: the mean and deviation of each row of [n, cohort], without its `same_speaker` entries."""
+    scores = np.where(False if same_speaker is None else same_speaker, -np.inf, scores.astype(np.float64))
     if top:
         scores = np.sort(scores, axis=1)[:, -max(top, 2) :]
     kept = np.isfinite(scores)

@@ -39,8 +39,10 @@ exec {python} -P -m twosec.jobs.node {folder} "${task}"
 
 def run_on_cluster(scheduler: Scheduler, request: Request) -> None:
     """Returns when every task has succeeded. The first failure, or an interruption, cancels the rest."""
-    own_conf = Path("conf", scheduler.conf_name)
-    conf = Path(request.options.get("config") or (own_conf if own_conf.exists() else shipped(str(own_conf))))
+    recipe_conf = Path("conf", scheduler.conf_name)
+    conf = Path(
+        request.options.get("config") or (recipe_conf if recipe_conf.exists() else shipped(str(recipe_conf)))
+    )
     first_log = request.log(request.numbers[0]).absolute()
     first_log.parent.mkdir(parents=True, exist_ok=True)
     for number in request.numbers:  # so that an old log never passes for that of a task that didn't start
@@ -68,7 +70,7 @@ def run_on_cluster(scheduler: Scheduler, request: Request) -> None:
 
 
 def _watch(scheduler: Scheduler, array: str, folder: Path, count: int) -> dict[int, str]:
-    """Wait for every task's success, or the first failures. Returns what befell those."""
+    """Wait for every task's success, or the first failures. Returns their faults."""
     pending = set(range(1, count + 1))
     gone_since: dict[int, float] = {}
     next_question = time.monotonic() + SCHEDULER_POLL_SECONDS

@@ -31,7 +31,7 @@ def shell_code(returncode: int) -> int:
 
 
 def failure(faults: Mapping[Path, str], total: int) -> UserError:
-    """The error for failed jobs, given what befell each, with the end of the first one's log."""
+    """The error for failed jobs, given the fault of each, with the end of the first one's log."""
     log, fault = next(iter(faults.items()))
     others = f" ({len(faults)} of {total} jobs failed)" if len(faults) > 1 else ""
     return UserError(

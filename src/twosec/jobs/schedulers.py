@@ -26,7 +26,7 @@ class Scheduler(Protocol):
         """Queue tasks 1 to N, which run in the script's folder and print to its `out`. Returns their id."""
 
     def states(self, array: str) -> Mapping[int, str] | None:
-        """ALIVE, SUCCEEDED or what befell each task that it still knows; None if it doesn't answer."""
+        """ALIVE, SUCCEEDED or the fault of each task that it still knows; None if it doesn't answer."""
 
     def cancel(self, array: str) -> None: ...
 
@@ -42,9 +42,16 @@ class Slurm:
     def submit(self, request: Request, conf: Path, script: Path) -> str:
         options = _site_options(request)
         limit = f"%{request.count('max-jobs-run', 1)}" if options.pop("max-jobs-run", None) else ""
-        own = ["--parsable", f"--array=1-{len(request.numbers)}{limit}", "--output=out", "--open-mode=append"]
+        array_options = [
+            "--parsable",
+            f"--array=1-{len(request.numbers)}{limit}",
+            "--output=out",
+            "--open-mode=append",
+        ]
         return _submit(
-            [*submit_command(conf, options), *request.native_options, *own, script.name], script.parent, conf
+            [*submit_command(conf, options), *request.native_options, *array_options, script.name],
+            script.parent,
+            conf,
         )
 
     def states(self, array: str) -> Mapping[int, str] | None:
@@ -72,9 +79,9 @@ class GridEngine:
     task_variable = "SGE_TASK_ID"
 
     def submit(self, request: Request, conf: Path, script: Path) -> str:
-        own = ["-terse", "-cwd", "-j", "y", "-o", "out", "-t", f"1-{len(request.numbers)}"]
+        array_options = ["-terse", "-cwd", "-j", "y", "-o", "out", "-t", f"1-{len(request.numbers)}"]
         command = submit_command(conf, _site_options(request))
-        return _submit([*command, *request.native_options, *own, script.name], script.parent, conf)
+        return _submit([*command, *request.native_options, *array_options, script.name], script.parent, conf)
 
     def states(self, array: str) -> Mapping[int, str] | None:
         answer = _ask(["qstat", "-xml", "-g", "d", "-u", getpass.getuser()])

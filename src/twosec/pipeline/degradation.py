@@ -61,7 +61,7 @@ def degrade_data(
         seed=seed,
         folder=JOB_FOLDER,
     )
-    skipped = {key: reason for _, own in parts for key, reason in own.items()}
+    skipped = {key: reason for _, reasons in parts for key, reason in reasons.items()}
     (out.path / "wav").mkdir()
     utterances = []
     for utterance, path in (pair for written, _ in parts for pair in written):
@@ -84,8 +84,8 @@ def degrade_data(
 def choose_voices(data: DataDir, seed: int) -> dict[str, Audio]:
     """Some speech of each of a few speakers, to make babble of."""
     return {
-        one.speaker: Audio(samples[: BABBLE_SECONDS * rate], rate)
-        for one, (samples, rate) in load_excerpts(babble_utterances(data, seed), {})
+        utterance.speaker: Audio(samples[: BABBLE_SECONDS * rate], rate)
+        for utterance, (samples, rate) in load_excerpts(babble_utterances(data, seed), {})
     }
 
 

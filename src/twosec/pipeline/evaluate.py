@@ -92,7 +92,7 @@ class Evaluation:
         """Among the speakers of the models, for the tests of those who are enrolled."""
         ranking = self.rankings[system].subset(self.rankings[system].enrolled)
         names = np.array([self.facts.speaker(model) for model in self.scored.trials.models])
-        return Confusion.of(names[ranking.own_model], names[ranking.top_model])
+        return Confusion.of(names[ranking.target_model], names[ranking.top_model])
 
     def _subsets(self) -> Iterator[_Subset]:
         models, tests = self.scored.trials.models, self.scored.trials.tests

@@ -30,12 +30,12 @@ def noise_pieces(path: Path) -> list[Piece]:
     try:
         with open_audio(path) as audio:
             parts = pieces(Utterance("", "", ""), audio)
-            sounding = [one for one in parts if _varies(audio.read(one.start, one.end, channel=0))]
+            sounding = [part for part in parts if _varies(audio.read(part.start, part.end, channel=0))]
         if not sounding:
             raise UnusableAudio("it is digital silence")
     except UnusableAudio as error:
         raise UserError(f"{path} can't serve as noise: {error}; remove it") from None
-    return [(path, one.start, one.end) for one in sounding]
+    return [(path, part.start, part.end) for part in sounding]
 
 
 def all_noise_pieces(files: Sequence[Path]) -> list[Piece]:

@@ -69,9 +69,11 @@ def compute_nrd(samples: Floats, rate: int, settings: NrdSettings, spans: Floats
 
     What was not measured, an unvoiced frame above all, is 0, or MISSING when the form is cycles.
     """
-    own_rate = settings.rate_for(rate)
-    samples = resample(np.asarray(samples, np.float32), rate, own_rate)
-    return measure_nrd(samples, own_rate, *pitch_of_frames(samples, own_rate, settings, spans), settings)
+    analysis_rate = settings.rate_for(rate)
+    samples = resample(np.asarray(samples, np.float32), rate, analysis_rate)
+    return measure_nrd(
+        samples, analysis_rate, *pitch_of_frames(samples, analysis_rate, settings, spans), settings
+    )
 
 
 def measure_nrd(

@@ -73,8 +73,8 @@ def track_pitch(samples: Floats, rate: int, settings: PitchSettings) -> PitchTra
             _cut_inside(low, frames * _SHIFT - length // 2, length), settings.min_f0, settings.max_f0
         )
         choice = _best_path(candidates, np.diff(frames) == 1, settings.voicing_threshold)
-        own = np.arange(block.start, block.stop) - first
-        voiced = own[choice[own] < CANDIDATES]
+        in_block = np.arange(block.start, block.stop) - first
+        voiced = in_block[choice[in_block] < CANDIDATES]
         f0[frames[voiced]] = np.exp2(candidates.log2_f0[choice[voiced], voiced])
         periodicity[frames[voiced]] = candidates.periodicity[choice[voiced], voiced]
     return PitchTrack(f0, periodicity)

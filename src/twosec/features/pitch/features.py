@@ -18,8 +18,8 @@ def compute_pitch(
     samples: Floats, rate: int, settings: PitchFeatureSettings, spans: Floats | None = None
 ) -> Floats:
     """[frames, 2]: the natural log of the pitch in Hz, and periodicity. Both are 0 in an unvoiced frame."""
-    own_rate = settings.rate_for(rate)
-    _, track = pitch_of_frames(resample(samples, rate, own_rate), own_rate, settings, spans)
+    analysis_rate = settings.rate_for(rate)
+    _, track = pitch_of_frames(resample(samples, rate, analysis_rate), analysis_rate, settings, spans)
     return np.stack([np.log(np.maximum(track.f0, 1)), track.periodicity], axis=1)
 
 

@@ -31,8 +31,8 @@ class DenoisedSettings(CepstraSettings):
     @cached_property
     def log_bands(self) -> CepstraSettings:
         """The same analysis, stopped at the log filterbank."""
-        own = {name: getattr(self, name) for name in vars(CepstraSettings())}
-        return replace(CepstraSettings(**own), num_ceps=0, first_cep=0, **vars(TrajectorySettings()))
+        analysis = {name: getattr(self, name) for name in vars(CepstraSettings())}
+        return replace(CepstraSettings(**analysis), num_ceps=0, first_cep=0, **vars(TrajectorySettings()))
 
 
 def compute_denoised_cepstra(samples: Floats, rate: int, settings: DenoisedSettings) -> Floats:

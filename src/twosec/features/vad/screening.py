@@ -71,7 +71,9 @@ def _is_musical(cues: Cues) -> bool:
 def measure_cues(samples: Floats) -> Cues:
     """Of samples at 8 kHz."""
     starts = frame_starts(len(samples), _RATE, _FRAMES)
-    power = np.vstack([one.power[:, _BINS] + 1e-12 for one in power_spectra(samples, starts, _RATE, _FRAMES)])
+    power = np.vstack(
+        [block.power[:, _BINS] + 1e-12 for block in power_spectra(samples, starts, _RATE, _FRAMES)]
+    )
     level = 10 * np.log10(power[:, _FIRST_LEVEL_BIN:].sum(axis=1))
     quiet, peak = np.sort(level)[np.array([10, 95]) * len(level) // 100]
     loud = level > peak - _LOUD_DB

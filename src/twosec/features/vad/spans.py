@@ -25,9 +25,9 @@ def mark_spans(spans: Floats, frames: int) -> Bools:
     return mark_runs(np.rint(np.reshape(spans, (-1, 2)) * FRAMES_PER_SECOND).astype(np.intp), frames)
 
 
-def intersect_spans(one: Floats, other: Floats) -> Floats:
+def intersect_spans(spans: Floats, other: Floats) -> Floats:
     """[n, 2]: the times in both. Within each of the two, spans must not overlap."""
-    edges = np.concatenate([one, other]).T.ravel()
+    edges = np.concatenate([spans, other]).T.ravel()
     steps = np.repeat([1, -1], len(edges) // 2)
     order = np.lexsort((steps, edges))
     opens = np.flatnonzero(np.cumsum(steps[order]) == 2)

@@ -10,5 +10,5 @@ BABBLE_SECONDS = 15
 
 def babble_utterances(data: DataDir, seed: int) -> list[Utterance]:
     """The first utterance of each of a few speakers."""
-    firsts = [own[0] for own in data.by_speaker().values()]
+    firsts = [utterances[0] for utterances in data.by_speaker().values()]
     return [firsts[place] for place in rng_for(seed, "babble").permutation(len(firsts))[:BABBLE_VOICES]]

@@ -48,7 +48,11 @@ class DataDir:
 
     def split(self, count: int, per_utterance: bool = False) -> list["DataDir"]:
         """At most `count` parts of similar size. Speakers stay whole unless `per_utterance`."""
-        groups = [[one] for one in self.utterances] if per_utterance else list(self.by_speaker().values())
+        groups = (
+            [[utterance] for utterance in self.utterances]
+            if per_utterance
+            else list(self.by_speaker().values())
+        )
         count, done = min(count, len(groups)), 0
         parts: list[list[Utterance]] = [[]]
         for index, group in enumerate(groups):
@@ -67,25 +71,36 @@ class DataDir:
     def as_tables(self) -> dict[str, Mapping[str, str]]:
         """The files of the directory, by name."""
         speakers = self.by_speaker()
-        recordings = {one.recording or one.id: one for one in self.utterances}
+        recordings = {utterance.recording_id: utterance for utterance in self.utterances}
         tables: dict[str, Mapping[str, str]] = {
-            "wav.scp": {key: one.source for key, one in recordings.items()},
-            "utt2spk": {one.id: one.speaker for one in self.utterances},
-            "spk2utt": {key: " ".join(one.id for one in group) for key, group in speakers.items()},
+            "wav.scp": {key: utterance.source for key, utterance in recordings.items()},
+            "utt2spk": {utterance.id: utterance.speaker for utterance in self.utterances},
+            "spk2utt": {
+                key: " ".join(utterance.id for utterance in group) for key, group in speakers.items()
+            },
             "spk2gender": {key: self.genders[key] for key in speakers if key in self.genders},
-            "spans": {one.id: _spans_text(one) for one in self.utterances if one.spans is not None},
+            "spans": {
+                utterance.id: _spans_text(utterance)
+                for utterance in self.utterances
+                if utterance.spans is not None
+            },
         }
         # Channels go in reco2file_and_channel where it can hold them, else in the fifth field of segments.
         sides = all(
-            one.channel in (0, 1) and one.channel == recordings[one.recording or one.id].channel
-            for one in self.utterances
+            utterance.channel in (0, 1) and utterance.channel == recordings[utterance.recording_id].channel
+            for utterance in self.utterances
         )
         if sides:
             tables["reco2file_and_channel"] = {
-                key: f"{key} {'AB'[one.channel or 0]}" for key, one in recordings.items()
+                key: f"{key} {'AB'[utterance.channel or 0]}" for key, utterance in recordings.items()
             }
-        if any(one.is_segment or (one.channel is not None and not sides) for one in self.utterances):
-            tables["segments"] = {one.id: _segment_text(one, not sides) for one in self.utterances}
+        if any(
+            utterance.is_segment or (utterance.channel is not None and not sides)
+            for utterance in self.utterances
+        ):
+            tables["segments"] = {
+                utterance.id: _segment_text(utterance, not sides) for utterance in self.utterances
+            }
         ids = {"utt": tables["utt2spk"], "spk": tables["spk2utt"], "reco": tables["wav.scp"]}
         for name, table in self.tables.items():
             tables[name] = {key: table[key] for key in ids[table_key(name) or "utt"] if key in table}
@@ -101,8 +116,11 @@ def table_key(name: str) -> str | None:
 
 def combine(parts: Sequence[DataDir]) -> DataDir:
     """All their utterances; one that stands in several, identically, counts once."""
-    utterances = dict.fromkeys(one for part in parts for one in part.utterances)
-    _merge("wav.scp", [{one.recording or one.id: one.source for one in part.utterances} for part in parts])
+    utterances = dict.fromkeys(utterance for part in parts for utterance in part.utterances)
+    _merge(
+        "wav.scp",
+        [{utterance.recording_id: utterance.source for utterance in part.utterances} for part in parts],
+    )
     common = [name for name in parts[0].tables if all(name in part.tables for part in parts)]
     return DataDir(
         tuple(utterances),
@@ -119,13 +137,14 @@ def _merge(name: str, tables: Iterable[Mapping[str, str]]) -> dict[str, str]:
     return merged
 
 
-def _segment_text(one: Utterance, with_channel: bool) -> str:
-    text = f"{one.recording or one.id} {_seconds(one.start)} {_seconds(-1 if one.end is None else one.end)}"
-    return f"{text} {one.channel}" if with_channel and one.channel is not None else text
+def _segment_text(utterance: Utterance, with_channel: bool) -> str:
+    end = -1 if utterance.end is None else utterance.end
+    text = f"{utterance.recording_id} {_seconds(utterance.start)} {_seconds(end)}"
+    return f"{text} {utterance.channel}" if with_channel and utterance.channel is not None else text
 
 
-def _spans_text(one: Utterance) -> str:
-    return " ".join(_seconds(edge) for span in one.spans or () for edge in span)
+def _spans_text(utterance: Utterance) -> str:
+    return " ".join(_seconds(edge) for span in utterance.spans or () for edge in span)
 
 
 def _seconds(time: float) -> str:

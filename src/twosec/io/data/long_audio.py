@@ -40,8 +40,10 @@ def pieces(utterance: Utterance, recording: AudioFile, longest: float = PIECE_SE
     spans, parts = np.reshape(utterance.spans or (), (-1, 2)), []
     for first, end in itertools.pairwise(edges):
         within = spans[(spans[:, 1] > first) & (spans[:, 0] < end)].clip(first, end) - first
-        own = utterance.spans and tuple((start, stop) for start, stop in within.tolist())
-        parts.append(replace(utterance, start=utterance.start + first, end=utterance.start + end, spans=own))
+        piece_spans = utterance.spans and tuple((start, stop) for start, stop in within.tolist())
+        parts.append(
+            replace(utterance, start=utterance.start + first, end=utterance.start + end, spans=piece_spans)
+        )
     return parts
 
 
@@ -80,17 +82,17 @@ def unusable_utterances(utterances: Iterable[Utterance]) -> dict[str, str]:
 def read_excerpt(utterance: Utterance, recording: AudioFile) -> tuple[Utterance, Audio]:
     if seconds_of(utterance, recording) <= PIECE_SECONDS:
         return utterance, read_signal(utterance, recording)
-    parts = [one for one in pieces(utterance, recording, EXCERPT_STRETCH_SECONDS) if one.spans != ()]
+    parts = [part for part in pieces(utterance, recording, EXCERPT_STRETCH_SECONDS) if part.spans != ()]
     if not parts:
         raise UnusableAudio("its spans lie outside its audio")
     places = np.linspace(0, len(parts) - 1, PIECE_SECONDS // EXCERPT_STRETCH_SECONDS)
     chosen = [parts[place] for place in np.unique(places.round().astype(int))]
-    samples = [recording.read(one.start, one.end, side_of(one, recording)).samples for one in chosen]
+    samples = [recording.read(part.start, part.end, side_of(part, recording)).samples for part in chosen]
     offsets = itertools.accumulate((len(part) / recording.rate for part in samples), initial=0.0)
     spans = (
         (at + start, at + end)
-        for one, at in zip(chosen, offsets, strict=False)
-        for start, end in one.spans or ()
+        for part, at in zip(chosen, offsets, strict=False)
+        for start, end in part.spans or ()
     )
     return replace(utterance, spans=utterance.spans and tuple(spans)), Audio(
         np.concatenate(samples), recording.rate

@@ -34,15 +34,19 @@ def subset(
 
     speakers = _listed(spk_list, data.by_speaker())
     speakers = {key for key in speakers if settings.gender in ("any", data.genders.get(key))}
-    listed = _listed(utt_list, {one.id for one in data.utterances})
+    listed = _listed(utt_list, {utterance.id for utterance in data.utterances})
     groups = data.having(
-        one for one in data.utterances if one.speaker in speakers and one.id in listed
+        utterance for utterance in data.utterances if utterance.speaker in speakers and utterance.id in listed
     ).by_speaker()
     chosen = choose(groups, settings.speakers)
-    ids = [key for speaker in chosen for key in choose([one.id for one in groups[speaker]], settings.per_spk)]
+    ids = [
+        key
+        for speaker in chosen
+        for key in choose([utterance.id for utterance in groups[speaker]], settings.per_spk)
+    ]
     if not (kept := choose(ids, settings.utterances)):
         raise UserError("no utterance meets these conditions")
-    return data.having(one for one in data.utterances if one.id in kept)
+    return data.having(utterance for utterance in data.utterances if utterance.id in kept)
 
 
 def _listed(path: Path | None, known: Collection[str]) -> set[str]:

@@ -29,6 +29,11 @@ class Utterance:
     """Where a data directory defined it, for messages."""
 
     @property
+    def recording_id(self) -> str:
+        """Its key in wav.scp."""
+        return self.recording or self.id
+
+    @property
     def is_segment(self) -> bool:
         return self.recording not in ("", self.id) or self.start > 0 or self.end is not None
 

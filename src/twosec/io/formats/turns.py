@@ -82,9 +82,9 @@ def read_rttm(path: Path) -> dict[str, list[Voice]]:
             raise line.unexpected("SPEAKER file channel start duration <NA> <NA> speaker <NA> <NA>")
         if fields[0].upper() == "SPEAKER":
             start, duration = (_time(text, line) for text in fields[3:5])
-            own = turns.setdefault(fields[1], {}).setdefault((fields[7], fields[2].upper()), [])
-            own.append((start, start + duration))
-    return {name: _rttm_voices(own) for name, own in turns.items()}
+            spans = turns.setdefault(fields[1], {}).setdefault((fields[7], fields[2].upper()), [])
+            spans.append((start, start + duration))
+    return {name: _rttm_voices(speakers) for name, speakers in turns.items()}
 
 
 def merged(spans: Iterable[tuple[float, float]]) -> Spans:
@@ -157,11 +157,11 @@ def _by_label(tier: str, intervals: list[Interval], settings: TurnSettings) -> l
         all(map(_SPEAKER_LABEL.fullmatch, labels))
         or all(label.istitle() and label.replace(" ", "").isalpha() for label in labels)
         or len(labels) <= 2
-        or (len(labels) <= min(MOST_SPEAKERS, len(speech) / 2) and all(len(one) > 2 for one in labels))
+        or (len(labels) <= min(MOST_SPEAKERS, len(speech) / 2) and all(len(label) > 2 for label in labels))
     ) and not any(map(_JUST_SPEECH.fullmatch, labels))
     guessed = settings.labels == "auto" and (look_like_speakers or _SPEAKER_TIER.fullmatch(tier))
     if guessed or settings.labels == "speakers":
-        return [_voice(label, [one for one in speech if one[2] == label]) for label in labels]
+        return [_voice(label, [interval for interval in speech if interval[2] == label]) for label in labels]
     return [_voice("", speech)] if speech else []
 
 

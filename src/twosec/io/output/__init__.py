@@ -35,10 +35,10 @@ class Output:
         return stamp_path(self.final, self.is_folder).with_suffix(suffix)
 
     def finished(self, wanted: Stamp) -> Stamp | None:
-        """Its own stamp, if it is whole and has this key. Edits to a conf that changed nothing are noted."""
+        """Its stamp, if it is whole and has this key. Edits to a conf that changed nothing are noted."""
         stamp = read_stamp(self.bookkeeping(".json"))
         if not (
-            stamp and stamp.key == wanted.key and all((self.folder / one).exists() for one in stamp.files)
+            stamp and stamp.key == wanted.key and all((self.folder / name).exists() for name in stamp.files)
         ):
             return None
         if stamp.confs != wanted.confs:
@@ -85,13 +85,13 @@ class Output:
 
     def _refuse_foreign(self, names: list[str]) -> set[str]:
         """Returns the files that are ours to replace."""
-        own = set((read_stamp(self.bookkeeping(".json")) or Stamp()).files)
+        replaceable = set((read_stamp(self.bookkeeping(".json")) or Stamp()).files)
         for name in names:
-            if name not in own and os.path.lexists(self.folder / name):
+            if name not in replaceable and os.path.lexists(self.folder / name):
                 raise UserError(
                     f"{self.folder / name} exists and this tool didn't make it; move it, or write elsewhere"
                 )
-        return own
+        return replaceable
 
     def _remove(self, name: Path) -> None:
         (self.folder / name).unlink(missing_ok=True)
@@ -123,5 +123,5 @@ def locked(path: Path, waiting_message: str) -> Iterator[None]:
         yield
 
 
-def _identical(one: Path, other: Path) -> bool:
-    return one.is_file() and other.is_file() and filecmp.cmp(one, other, shallow=False)
+def _identical(old: Path, new: Path) -> bool:
+    return old.is_file() and new.is_file() and filecmp.cmp(old, new, shallow=False)

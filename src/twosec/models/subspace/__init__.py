@@ -36,15 +36,15 @@ def each_session(sessions: Iterable[Session]) -> Iterator[Floats]:
 
 def each_speaker(sessions: Iterable[Session]) -> Iterator[Floats]:
     """For eigenvoices."""
-    return (reduce(np.add, each_session(own)) for _, own in by_speaker(sessions))
+    return (reduce(np.add, each_session(speaker_sessions)) for _, speaker_sessions in by_speaker(sessions))
 
 
 def within_speakers(sessions: Iterable[Session]) -> Iterator[Floats]:
     """For eigenchannels: each session about its speaker's own mean."""
-    for _, own in by_speaker(sessions):
-        if len(stats := [*each_session(own)]) > 1:
-            voice = map_offsets(reduce(np.add, stats), LIGHT_RELEVANCE)
-            yield from (remove_offsets(one, voice) for one in stats)
+    for _, speaker_sessions in by_speaker(sessions):
+        if len(stats := [*each_session(speaker_sessions)]) > 1:
+            speaker_offsets = map_offsets(reduce(np.add, stats), LIGHT_RELEVANCE)
+            yield from (remove_offsets(session, speaker_offsets) for session in stats)
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,27 +144,27 @@ def accumulate_subspace(sessions: Iterable[Session], subspace: Subspace, view: V
     count, log_likelihood = 0, 0.0
     for stats in map(np.stack, batches(view(sessions), UTTERANCES_PER_BLOCK)):
         counts, sums = split(stats)
-        precisions, pulls = subspace.posterior(stats)
+        precisions, linear_terms = subspace.posterior(stats)
         covariances, log_determinant = _invert(precisions)
-        means = covariances @ pulls
+        means = covariances @ linear_terms
         covariances += means * means.mT
         squares += np.insert(counts[..., 0], size, 1, axis=1).T @ pack(covariances)
         products += sums.reshape(len(stats), -1).T @ means[..., 0]
         count += len(stats)
-        log_likelihood += 0.5 * (float(np.sum(means * pulls, dtype=np.float64)) - log_determinant)
+        log_likelihood += 0.5 * (float(np.sum(means * linear_terms, dtype=np.float64)) - log_determinant)
     return SubspaceStats(squares, products, count, log_likelihood)
 
 
 def maximise_subspace(stats: SubspaceStats, subspace: Subspace) -> Subspace:
     """The M step, then the minimum-divergence step, which keeps the factors' covariance the identity."""
     old, rank = subspace.loadings, subspace.rank
-    spread = np.linalg.cholesky(unpack(stats.weighted_squares[-1:], rank)[0] / stats.count)
+    factor_root = np.linalg.cholesky(unpack(stats.weighted_squares[-1:], rank)[0] / stats.count)
     # A trace of the old loadings keeps them where a Gaussian saw no frames.
     ridge, loadings = 1e-6, np.empty(old.shape, np.float32)
     for rows in blocks(len(old), COMPONENTS_PER_BLOCK):
         squares = unpack(stats.weighted_squares[rows], rank) + ridge * np.eye(rank)
         products = stats.products.reshape(old.shape)[rows] + ridge * old[rows]
-        loadings[rows] = np.linalg.solve(squares, products.mT).mT @ spread
+        loadings[rows] = np.linalg.solve(squares, products.mT).mT @ factor_root
     return Subspace(loadings)
 
 

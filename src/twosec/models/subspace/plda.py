@@ -49,8 +49,8 @@ class Scatter:
 def gather_scatter(sessions: Iterable[Session], dim: int) -> Scatter:
     """Each row of a session's matrix is a vector."""
     counts, means, within = [], [], np.zeros((dim, dim))
-    for _, own in by_speaker(sessions):
-        vectors = np.vstack([matrix for _, matrix in own], dtype=np.float64)
+    for _, speaker_sessions in by_speaker(sessions):
+        vectors = np.vstack([matrix for _, matrix in speaker_sessions], dtype=np.float64)
         counts.append(len(vectors))
         means.append(vectors.mean(axis=0))
         vectors -= means[-1]
@@ -102,9 +102,18 @@ class Plda:
     def score(self, means: Floats, counts: Floats, tests: Floats) -> Floats:
         """[speakers, tests]: log-likelihood ratios."""
         centres, variances = self.speakers(means, counts)
-        own, anyone, tests = 1 / (1 + variances), 1 / (1 + self.between), self.project(tests)
-        constant = (np.log(own / anyone) - own * centres**2).sum(axis=1, keepdims=True)
-        return np.asarray((own * centres) @ tests.T + 0.5 * (constant + (anyone - own) @ (tests**2).T))
+        same_precision, any_precision, tests = (
+            1 / (1 + variances),
+            1 / (1 + self.between),
+            self.project(tests),
+        )
+        constant = (np.log(same_precision / any_precision) - same_precision * centres**2).sum(
+            axis=1, keepdims=True
+        )
+        return np.asarray(
+            (same_precision * centres) @ tests.T
+            + 0.5 * (constant + (any_precision - same_precision) @ (tests**2).T)
+        )
 
 
 def train_plda(scatter: Scatter, passes: int) -> Plda:
