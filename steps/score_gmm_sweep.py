@@ -12,7 +12,8 @@ from twosec.io.datadir_reader import read_data_dir
 from twosec.io.formats.results import RESULTS, write_results
 from twosec.io.output import OutputDir
 from twosec.jobs.pool import Jobs
-from twosec.pipeline.gmm_sweep_scoring import SweepTests, score_sweep, sweep_results, write_sweep_scores
+from twosec.pipeline.gmm_sweep_results import sweep_results
+from twosec.pipeline.gmm_sweep_scoring import SweepTests, score_sweep, write_sweep_scores
 
 
 @tool

@@ -10,9 +10,10 @@ from twosec.arrays import Floats, Labels
 from twosec.errors import UserError
 from twosec.evaluation.classification import Confusion
 from twosec.evaluation.cross_validation import fuse_scores
-from twosec.evaluation.intervals import Estimate, p_value, ratio, resampled_mean, speaker_weights
+from twosec.evaluation.intervals import ratio
 from twosec.io.formats.results import Result
 from twosec.pipeline.cross_validation import THESIS_PROTOCOL, HeldOut
+from twosec.pipeline.result_rows import Measurement, ResultRows
 from twosec.settings import Settings, option
 
 EVERYONE = "all"
@@ -53,11 +54,12 @@ class Outcome:
     def confusion(self) -> Confusion:
         return Confusion.of(self.truth, self.decided)
 
-    def accuracies(self, seed: int) -> tuple[Floats, int]:
-        """Replicates of the accuracy over draws of speakers, and how many speakers there are."""
-        names, numbers = np.unique(self.speakers, return_inverse=True)
-        weights = speaker_weights(len(names), seed)
-        return resampled_mean(self.truth == self.decided, numbers, weights), len(names)
+    def accuracy(self, seed: int) -> Measurement:
+        return Measurement.mean(self.truth == self.decided, self.speakers, seed)
+
+    def rows(self, experiment: str, settings: HeldOutReportSettings) -> ResultRows:
+        parameters = {"classifier": self.classifier, "sex": self.sex}
+        return ResultRows(experiment, self.system, settings.test_set, settings.source, parameters)
 
 
 def read_outcomes(folders: Sequence[Path], settings: HeldOutReportSettings) -> list[Outcome]:
@@ -65,7 +67,9 @@ def read_outcomes(folders: Sequence[Path], settings: HeldOutReportSettings) -> l
     classifiers = {folder.name: _read_protocols(folder) for folder in folders}
     if len(settings.committee) > 1 and classifiers.keys() >= set(settings.committee):
         members = [classifiers[name] for name in settings.committee]
-        committee = {protocol: _average([one.get(protocol) for one in members]) for protocol in members[0]}
+        committee = {
+            protocol: _average([member.get(protocol) for member in members]) for protocol in members[0]
+        }
         classifiers = {"+".join(settings.committee): committee} | classifiers
     outcomes = []
     for classifier, protocols in classifiers.items():
@@ -76,8 +80,8 @@ def read_outcomes(folders: Sequence[Path], settings: HeldOutReportSettings) -> l
                     scores[system + FUSED] = fuse_scores([scores[part] for part in parts])
             outcomes += [
                 Outcome(protocol, classifier, system, sex, *decisions)
-                for system, own in scores.items()
-                for sex, decisions in _decide(held, own, settings.by_sex).items()
+                for system, system_scores in scores.items()
+                for sex, decisions in _decide(held, system_scores, settings.by_sex).items()
             ]
     return outcomes
 
@@ -89,14 +93,14 @@ def _read_protocols(folder: Path) -> dict[str, HeldOut]:
 
 
 def _average(members: Sequence[HeldOut | None]) -> HeldOut:
-    first, *_ = present = [one for one in members if one]
+    first, *_ = present = [member for member in members if member]
     alike = (
-        np.array_equal(one.systems, first.systems) and np.array_equal(one.truth, first.truth)
-        for one in present
+        np.array_equal(member.systems, first.systems) and np.array_equal(member.truth, first.truth)
+        for member in present
     )
     if len(present) < len(members) or not all(alike):
         raise UserError("the classifiers of --committee must be run on the same systems, folds and data")
-    by_system = zip(*(one.scores for one in present), strict=True)
+    by_system = zip(*(member.scores for member in present), strict=True)
     return replace(first, scores=np.stack([fuse_scores(scores) for scores in by_system]))
 
 
@@ -114,65 +118,56 @@ def _decide(held: HeldOut, scores: Floats, by_sex: bool) -> dict[str, tuple[Labe
 
 def headline_outcomes(outcomes: Sequence[Outcome], settings: HeldOutReportSettings) -> list[Outcome]:
     return [
-        one
-        for one in outcomes
-        if one.classifier == outcomes[0].classifier
-        and one.protocol != THESIS_PROTOCOL
-        and one.sex == EVERYONE
-        and one.system.removesuffix(FUSED) in settings.headline
+        outcome
+        for outcome in outcomes
+        if outcome.classifier == outcomes[0].classifier
+        and outcome.protocol != THESIS_PROTOCOL
+        and outcome.sex == EVERYONE
+        and outcome.system.removesuffix(FUSED) in settings.headline
     ]
 
 
 def held_out_results(outcomes: Sequence[Outcome], settings: HeldOutReportSettings) -> list[Result]:
-    rows = [
-        replace(_accuracy(one, settings.seed), experiment="headline")
-        for one in headline_outcomes(outcomes, settings)
+    results = [
+        outcome.rows("headline", settings).row("accuracy", outcome.accuracy(settings.seed))
+        for outcome in headline_outcomes(outcomes, settings)
     ]
-    for one in outcomes:
-        accuracy = _accuracy(one, settings.seed)
-        f_measure = one.confusion.f_measure()
-        rows += [accuracy, replace(accuracy, metric="f_measure", value=f_measure, low=np.nan, high=np.nan)]
+    for outcome in outcomes:
+        rows = outcome.rows(outcome.protocol, settings)
+        results.append(rows.row("accuracy", outcome.accuracy(settings.seed)))
+        results.append(rows.plain("f_measure", outcome.confusion.f_measure(), len(outcome.truth)))
     for group in settings.baselines:
-        rows += _gains(outcomes, group.split("/"), settings.seed)
-    return [replace(row, test_set=settings.test_set, source=settings.source) for row in rows]
+        results += _gains(outcomes, group.split("/"), settings)
+    return results
 
 
-def _accuracy(one: Outcome, seed: int) -> Result:
-    estimate = Estimate.of(*one.accuracies(seed)).percent()
-    about = {"classifier": one.classifier, "sex": one.sex}
-    return Result(one.protocol, one.system, "", "accuracy", *estimate, len(one.truth), parameters=about)
-
-
-def _gains(outcomes: Sequence[Outcome], baselines: Sequence[str], seed: int) -> Iterator[Result]:
+def _gains(
+    outcomes: Sequence[Outcome], baselines: Sequence[str], settings: HeldOutReportSettings
+) -> Iterator[Result]:
     """The first classifier's systems that add one archive to the first baseline, against the best of them."""
-    if not any(one.system in baselines for one in outcomes):
+    if not any(outcome.system in baselines for outcome in outcomes):
         raise UserError(f"--baselines names {'/'.join(baselines)}, which is not among the systems")
     base = set(baselines[0].split("+"))
-    for one in outcomes:
-        parts = set(one.system.removesuffix(FUSED).split("+"))
+    for outcome in outcomes:
+        parts = set(outcome.system.removesuffix(FUSED).split("+"))
         adds = parts > base and len(parts) == len(base) + 1
-        if not adds or one.classifier != outcomes[0].classifier:
+        if not adds or outcome.classifier != outcomes[0].classifier:
             continue
         # Only the very same decisions can be paired.
         rivals = [
             rival
             for rival in outcomes
             if rival.system in baselines
-            and (rival.protocol, rival.sex) == (one.protocol, one.sex)
-            and np.array_equal(rival.truth, one.truth)
+            and (rival.protocol, rival.sex) == (outcome.protocol, outcome.sex)
+            and np.array_equal(rival.truth, outcome.truth)
         ]
         best = max(rivals, key=lambda rival: rival.confusion.accuracy())
-        (ours, speakers), (theirs, _) = one.accuracies(seed), best.accuracies(seed)
-        about = {
-            "classifier": one.classifier,
-            "sex": one.sex,
-            "protocol": one.protocol,
-            "baseline": f"{best.system}, {best.classifier}",
-            "p_value": p_value(ours - theirs, speakers),
-        }
-        gains: dict[str, Floats] = {"accuracy_difference": ours - theirs}
-        if theirs[0] < 1:
-            gains["error_reduction"] = ratio(ours - theirs, 1 - theirs)
-        for metric, replicates in gains.items():
-            estimate = Estimate.of(replicates, speakers).percent()
-            yield Result(GAIN, one.system, "", metric, *estimate, len(one.truth), parameters=about)
+        accuracy, baseline = outcome.accuracy(settings.seed), best.accuracy(settings.seed)
+        rows = outcome.rows(GAIN, settings).with_parameters(
+            protocol=outcome.protocol, baseline=f"{best.system}, {best.classifier}"
+        )
+        yield (gain := rows.difference("accuracy", accuracy, baseline))
+        if baseline.replicates[0] < 1:
+            reduction = ratio((accuracy - baseline).replicates, 1 - baseline.replicates)
+            rows = rows.with_parameters(p_value=gain.parameters["p_value"])
+            yield rows.row("error_reduction", replace(accuracy, replicates=reduction))

@@ -2,19 +2,20 @@
 
 import itertools
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from twosec.arrays import Bools, Floats
+from twosec.arrays import Bools
 from twosec.errors import UserError, suggestion
 from twosec.evaluation.classification import Confusion
 from twosec.evaluation.detection import CostSettings, check_trials
 from twosec.evaluation.identification import closed_set_replicates, open_set_replicates
-from twosec.evaluation.intervals import RESAMPLES, Estimate, p_value, speaker_weights
+from twosec.evaluation.intervals import RESAMPLES, speaker_weights
 from twosec.evaluation.verification import verification_replicates
 from twosec.io.data.id_facts import IdFacts
 from twosec.io.formats.results import Result
+from twosec.pipeline.result_rows import Measurement, ResultRows
 from twosec.pipeline.scored_trials import ScoredTrials
 from twosec.pipeline.trial_speakers import link_speakers
 from twosec.settings import option
@@ -51,13 +52,6 @@ class _Subset:
     parameters: Mapping[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class _Figure:
-    replicates: Floats
-    trials: int
-    speakers: int
-
-
 class Evaluation:
     def __init__(self, scored: ScoredTrials, facts: IdFacts, settings: EvaluationSettings) -> None:
         self.scored, self.facts, self.settings = scored, facts, settings
@@ -77,16 +71,21 @@ class Evaluation:
         self._weights = speaker_weights(count, settings.seed, settings.resamples)
 
     def results(self, test_set: str, source: str) -> list[Result]:
-        rows = []
+        results = []
         for subset in self._subsets():
             figures = {system: self._figures(system, subset) for system in self.scored.scores}
-            for system, own in figures.items():
-                for metric, figure in own.items():
+            for system, measurements in figures.items():
+                for metric, measurement in measurements.items():
                     experiment = subset.experiment or ("headline" if metric in HEADLINE_METRICS else "detail")
-                    rows.append(_row(experiment, system, metric, figure, subset.parameters))
+                    rows = ResultRows(experiment, system, test_set, source, subset.parameters)
+                    results.append(rows.row(metric, measurement))
                 if not subset.experiment and system != self.baseline:
-                    rows += self._paired(system, own, figures[self.baseline])
-        return [replace(row, test_set=test_set, source=source) for row in rows]
+                    rows = ResultRows("paired", system, test_set, source, {"baseline": self.baseline})
+                    results += [
+                        rows.difference(metric, measurement, figures[self.baseline][metric])
+                        for metric, measurement in measurements.items()
+                    ]
+        return results
 
     def _confusion(self, system: str) -> Confusion:
         """Among the speakers of the models, for the tests of those who are enrolled."""
@@ -111,10 +110,10 @@ class Evaluation:
                 length = f"{low:g} to {high:g} s" if high < np.inf else f"{low:g} s or more"
                 yield _Subset("by_length", all_models, within, {"length": length})
 
-    def _figures(self, system: str, subset: _Subset) -> dict[str, _Figure]:
+    def _figures(self, system: str, subset: _Subset) -> dict[str, Measurement]:
         return self._identification(system, subset) | self._verification(system, subset)
 
-    def _identification(self, system: str, subset: _Subset) -> dict[str, _Figure]:
+    def _identification(self, system: str, subset: _Subset) -> dict[str, Measurement]:
         if system not in self.rankings:
             return {}
         ranking = self.rankings[system].subset(subset.tests)
@@ -125,9 +124,9 @@ class Evaluation:
         figures = closed_set_replicates(ranking, speakers, self._weights, top)
         figures |= open_set_replicates(ranking, speakers, self._weights, self.settings.open_set_p_fa)
         sizes = int(ranking.enrolled.sum()), len(np.unique(speakers[ranking.enrolled]))
-        return {metric: _Figure(replicates, *sizes) for metric, replicates in figures.items()}
+        return {metric: Measurement(replicates, *sizes) for metric, replicates in figures.items()}
 
-    def _verification(self, system: str, subset: _Subset) -> dict[str, _Figure]:
+    def _verification(self, system: str, subset: _Subset) -> dict[str, Measurement]:
         trials = self.scored.trials
         rows = subset.models[trials.model_of] & subset.tests[trials.test_of]
         is_target = trials.values[rows]
@@ -137,18 +136,4 @@ class Evaluation:
         scores = self.scored.scores[system][rows]
         figures = verification_replicates(scores, is_target, models, tests, self._weights, self.settings)
         sizes = len(is_target), len(np.unique(tests[is_target]))
-        return {metric: _Figure(replicates, *sizes) for metric, replicates in figures.items()}
-
-    def _paired(self, system: str, own: dict[str, _Figure], baseline: dict[str, _Figure]) -> Iterator[Result]:
-        for metric, figure in own.items():
-            difference = replace(figure, replicates=figure.replicates - baseline[metric].replicates)
-            about = {"baseline": self.baseline, "p_value": p_value(difference.replicates, figure.speakers)}
-            yield replace(_row("paired", system, metric, difference, about), metric=f"{metric}_difference")
-
-
-def _row(
-    experiment: str, system: str, metric: str, figure: _Figure, parameters: Mapping[str, object]
-) -> Result:
-    estimate = Estimate.of(figure.replicates, figure.speakers)
-    value, low, high = estimate.percent() if metric.endswith(HEADLINE_METRICS) else estimate
-    return Result(experiment, system, "", metric, value, low, high, figure.trials, parameters=parameters)
+        return {metric: Measurement(replicates, *sizes) for metric, replicates in figures.items()}

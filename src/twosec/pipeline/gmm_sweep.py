@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +18,8 @@ from twosec.io.output import OutputDir
 from twosec.io.tables import write_skipped
 from twosec.io.text import NOTES, write_lines
 from twosec.jobs.pool import Jobs
-from twosec.models.gmm import Gmm
-from twosec.models.gmm.training import GmmSettings, train_gmm
+from twosec.models.gmm.speakers import SpeakerGmms
+from twosec.models.gmm.training import GmmSettings
 from twosec.pipeline.features import SETTINGS_FILE
 from twosec.progress import progress
 from twosec.seeds import rng_for
@@ -36,9 +36,7 @@ VARIANTS: dict[str, dict[str, int]] = {
 
 @dataclass(frozen=True)
 class SweepSettings(Settings):
-    gaussians: tuple[int, ...] = option(
-        (), "sizes to try; none is the GMM conf's own", minimum=1, maximum=16384
-    )
+    gaussians: tuple[int, ...] = option((), "sizes to try; none is the GMM conf's", minimum=1, maximum=16384)
     variants: tuple[str, ...] = option(
         ("plain",), "done to each utterance's features", choices=tuple(VARIANTS)
     )
@@ -56,8 +54,11 @@ class Condition:
     train_vectors: int
 
 
-Sweep = dict[tuple[Condition, int], dict[str, Gmm]]
-"""By condition and number of Gaussians, each speaker's model."""
+@dataclass(frozen=True)
+class Sweep:
+    speakers: list[str]
+    models: dict[tuple[Condition, int], SpeakerGmms]
+    """By condition and number of Gaussians."""
 
 
 class Frames:
@@ -81,11 +82,17 @@ class Frames:
         shaping = self._windows[condition.features].with_values(VARIANTS[condition.variant])
         return {key: shape_trajectories(archive[key], shaping) for key in keys if key in archive}
 
+    def training(self, condition: Condition, keys: Iterable[str]) -> Floats:
+        return np.vstack([*self.read(condition, keys).values()])[: condition.train_vectors or None]
+
 
 def train_sweep(
     data: DataDir, feats: Sequence[Path], sweep: SweepSettings, gmm: GmmSettings, out: OutputDir, jobs: Jobs
 ) -> str:
-    speakers = {speaker: [one.id for one in own] for speaker, own in data.by_speaker().items()}
+    speakers = {
+        speaker: [utterance.id for utterance in utterances]
+        for speaker, utterances in data.by_speaker().items()
+    }
     frames = Frames(feats)
     counts = {
         name: {speaker: frames.count(name, keys) for speaker, keys in speakers.items()}
@@ -113,9 +120,7 @@ def train_sweep(
     )
     arrays = {
         "speakers": np.array(list(speakers)),
-        "points": np.array(
-            [[one.features, one.variant, one.train_vectors, size] for one, size in points], dtype=str
-        ),
+        "points": np.array([[*astuple(condition), size] for condition, size in points], dtype=str),
     }
     arrays |= {
         f"gmms{index}": np.concatenate([part[index] for part in trained]) for index in range(len(points))
@@ -127,13 +132,13 @@ def train_sweep(
 
 def load_sweep(folder: Path) -> Sweep:
     arrays = load_arrays(folder / MODEL_FILE, KIND, FORMAT_VERSION)
-    return {
-        (Condition(features, variant, int(vectors)), int(size)): {
-            speaker: Gmm(rows[:, 0], *np.hsplit(rows[:, 1:], 2))
-            for speaker, rows in zip(arrays["speakers"].tolist(), arrays[f"gmms{index}"], strict=True)
-        }
+    models = {
+        (Condition(features, variant, int(vectors)), int(size)): SpeakerGmms.from_array(
+            arrays[f"gmms{index}"]
+        )
         for index, (features, variant, vectors, size) in enumerate(arrays["points"].tolist())
     }
+    return Sweep(arrays["speakers"].tolist(), models)
 
 
 def _grid(
@@ -141,18 +146,24 @@ def _grid(
 ) -> tuple[list[tuple[Condition, int]], list[str]]:
     """The points that the speakers have the frames for, and notes on the others."""
     points, notes = list[tuple[Condition, int]](), []
-    for (name, own), vectors in itertools.product(counts.items(), sweep.train_vectors):
-        short = sum(count < vectors for count in own)
+    for (name, frame_counts), vectors in itertools.product(counts.items(), sweep.train_vectors):
+        short = sum(count < vectors for count in frame_counts)
         if short:
             outcome = (
-                "so that condition is left out" if 2 * short > len(own) else "and use all that they have"
+                "so that condition is left out"
+                if 2 * short > len(frame_counts)
+                else "and use all that they have"
             )
             notes.append(
-                f"In {name}, {short} of {len(own)} speakers have under {vectors} training vectors, {outcome}."
+                f"In {name}, {short} of {len(frame_counts)} speakers have under {vectors} training vectors, "
+                f"{outcome}."
             )
-        if 2 * short > len(own):
+        if 2 * short > len(frame_counts):
             continue
-        fewest, sizes = min(*own, vectors or max(own)), sorted(set(sweep.gaussians or [gmm.num_gauss]))
+        fewest, sizes = (
+            min(*frame_counts, vectors or max(frame_counts)),
+            sorted(set(sweep.gaussians or [gmm.num_gauss])),
+        )
         if too_large := [size for size in sizes if size > fewest]:
             notes.append(
                 f"In {name}, a speaker has {fewest} vectors, too few for {too_large[0]} Gaussians or more."
@@ -171,21 +182,22 @@ def _train_part(
 ) -> list[Floats]:
     """For each point, [speakers, gaussians, weight + means + variances]."""
     frames = Frames(feats)
-    models: list[list[Floats]] = [[] for _ in points]
-    for speaker, keys in progress(speakers.items(), "speakers"):
-        own = {one: np.vstack([*frames.read(one, keys).values()]) for one in {one for one, _ in points}}
-        for stack, (condition, size) in zip(models, points, strict=True):
-            training = own[condition][: condition.train_vectors or None]
-            gmm = train_gmm(
-                training, settings.with_values({"num-gauss": size}), rng_for(seed, "gmm", speaker)
-            )
-            stack.append(np.column_stack([gmm.weights, gmm.means, gmm.variances]))
-    return [np.array(stack, dtype=np.float32) for stack in models]
+    models = []
+    for condition, size in progress(points, "models"):
+        training = (
+            (frames.training(condition, keys), rng_for(seed, "gmm", speaker))
+            for speaker, keys in speakers.items()
+        )
+        models.append(
+            SpeakerGmms.train(training, replace(settings, num_gauss=size)).as_array().astype(np.float32)
+        )
+    return models
 
 
 def _delta_windows(conf: Path) -> TrajectorySettings:
     """Deltas follow the conf that the features were made with."""
     assignments = read_conf(conf) if conf.exists() else ()
     return apply_assignments(
-        TrajectorySettings(), (one for one in assignments if one.name.endswith("delta-window"))
+        TrajectorySettings(),
+        (assignment for assignment in assignments if assignment.name.endswith("delta-window")),
     )

@@ -1,29 +1,25 @@
-"""Closed-set identification with the models of a GMM sweep, by test length and population."""
+"""Scoring tests of each length against the models of a GMM sweep."""
 
 import functools
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from twosec.arrays import Bools, Floats
+from twosec.arrays import Floats
 from twosec.errors import UserError
-from twosec.evaluation.intervals import Estimate, mean_interval
 from twosec.evaluation.populations import Populations
 from twosec.io.data.directory import DataDir
-from twosec.io.formats.results import Result
 from twosec.io.formats.trials import TrialTable, write_scores
 from twosec.jobs.pool import Jobs
-from twosec.models.gmm.bank import score_gmms
 from twosec.pipeline.gmm_sweep import Condition, Frames, load_sweep
 from twosec.progress import progress
 from twosec.settings import option
 
 SENTENCE, JOINED = "one_sentence", "joined_sentences"
-BEST, MEAN = "best_on_test", "mean"
 
 
 @dataclass(frozen=True)
@@ -60,8 +56,12 @@ def score_sweep(
     models: Path, data: DataDir, feats: Sequence[Path], settings: SweepTests, jobs: Jobs
 ) -> tuple[list[str], dict[Condition, Scored]]:
     """The enrolled speakers, and their scores under each condition."""
-    enrolled = list(next(iter(load_sweep(models).values())))
-    speakers = [(key, [one.id for one in own]) for key, own in data.by_speaker().items() if key in enrolled]
+    enrolled = load_sweep(models).speakers
+    speakers = [
+        (speaker, [utterance.id for utterance in utterances])
+        for speaker, utterances in data.by_speaker().items()
+        if speaker in enrolled
+    ]
     if not speakers:
         raise UserError(f"no test speaker has a model in {models}")
     parts = jobs.map(
@@ -83,7 +83,7 @@ def score_sweep(
 
 def write_sweep_scores(folder: Path, enrolled: list[str], scored: Mapping[Condition, Scored]) -> None:
     """A file a test set, for a sweep of one point."""
-    points = [(one.tests, scores) for one in scored.values() for scores in one.scores.values()]
+    points = [(point.tests, scores) for point in scored.values() for scores in point.scores.values()]
     if len(points) != 1:
         raise UserError(f"scores can be written for one condition and size, and this sweep has {len(points)}")
     tests, scores = points[0]
@@ -95,82 +95,6 @@ def write_sweep_scores(folder: Path, enrolled: list[str], scored: Mapping[Condit
         )
 
 
-def sweep_results(
-    enrolled: list[str], scored: Mapping[Condition, Scored], settings: SweepTests
-) -> list[Result]:
-    """Accuracy at every point. With several sizes, also their mean, and the best of them on these very tests.
-
-    Each condition's mean is compared, speaker by speaker, with the first that has as many training vectors.
-    """
-    results = []
-    groups = settings.groups(enrolled)
-    for group in groups[-1:] if settings.experiment == "headline" else groups:
-        baselines: dict[tuple[int, str], dict[str, float]] = {}
-        for condition, one in scored.items():
-            for test_set, speakers, right in _outcomes(one, enrolled, group):
-                mean = np.mean(list(right.values()), axis=0)
-                outcomes: dict[object, Bools | Floats] = {**right}  # type: ignore[dict-item]
-                if len(right) > 1:
-                    outcomes |= {MEAN: mean, BEST: max(right.values(), key=np.sum)}
-                figures = [
-                    ("accuracy", size, mean_interval(hits, speakers, settings.seed))
-                    for size, hits in outcomes.items()
-                ]
-                by_speaker = {
-                    key: float(mean[np.equal(speakers, key)].mean()) for key in dict.fromkeys(speakers)
-                }
-                baseline = baselines.setdefault((condition.train_vectors, test_set), by_speaker)
-                if baseline is not by_speaker and (gain := _paired(by_speaker, baseline, settings.seed)):
-                    figures.append(("accuracy_difference", MEAN, gain))
-                about = vars(condition) | {
-                    "population": len(group),
-                    "test_vectors": test_set.removesuffix("_vectors") if settings.test_vectors else "",
-                }
-                results += [
-                    Result(
-                        settings.experiment,
-                        settings.system,
-                        test_set,
-                        metric,
-                        *figure.percent(),
-                        len(speakers),
-                        settings.source,
-                        about | {"gaussians": size},
-                    )
-                    for metric, size, figure in figures
-                ]
-    return results
-
-
-def _outcomes(
-    scored: Scored, enrolled: list[str], group: list[str]
-) -> Iterator[tuple[str, list[str], dict[int, Bools]]]:
-    """For each test set that half the group has the speech for: its speakers, and who was named rightly."""
-    columns, members = np.flatnonzero(np.isin(enrolled, group)), set(group)
-    for test_set in dict.fromkeys(test.test_set for test in scored.tests):
-        rows = [
-            row
-            for row, test in enumerate(scored.tests)
-            if test.test_set == test_set and test.speaker in members
-        ]
-        speakers = [scored.tests[row].speaker for row in rows]
-        if 2 * len(set(speakers)) >= len(group):
-            named = {
-                size: columns[scores[rows][:, columns].argmax(axis=1)]
-                for size, scores in scored.scores.items()
-            }
-            yield (
-                test_set,
-                speakers,
-                {size: np.array(enrolled)[chosen] == speakers for size, chosen in named.items()},
-            )
-
-
-def _paired(ours: Mapping[str, float], baseline: Mapping[str, float], seed: int) -> Estimate | None:
-    both = sorted(ours.keys() & baseline.keys())
-    return mean_interval(np.array([ours[key] - baseline[key] for key in both]), both, seed) if both else None
-
-
 def _score_part(
     speakers: Sequence[tuple[str, list[str]]], models: Path, feats: list[Path], lengths: tuple[int, ...]
 ) -> dict[Condition, Scored]:
@@ -178,17 +102,17 @@ def _score_part(
     scored: dict[Condition, Scored] = {}
     # Neighbouring points mostly share their features.
     cut = functools.lru_cache(1)(lambda condition: _cut_pieces(speakers, frames, condition, lengths))
-    for (condition, size), gmms in progress(load_sweep(models).items(), "models"):
+    for (condition, size), gmms in progress(load_sweep(models).models.items(), "models"):
         if condition.features not in frames.archives:
             raise UserError(
                 f"{models} was trained on features named {condition.features}; give that folder too"
             )
         tests, pieces, covers = cut(condition)
-        each = score_gmms([*gmms.values()], pieces) if pieces else np.empty(0)
+        each = gmms.score(pieces) if pieces else np.empty(0)
         weights = np.array([len(piece) for piece in pieces])
         pooled = [np.average(each[cover], axis=0, weights=weights[cover]) for cover in covers]
         scored.setdefault(condition, Scored(tests, {})).scores[size] = np.reshape(
-            pooled, (len(tests), len(gmms))
+            pooled, (len(tests), len(gmms.gmms))
         )
     return scored
 
@@ -202,13 +126,14 @@ def _cut_pieces(
     covers: list[slice] = []
     for speaker, keys in speakers:
         utterances = frames.read(condition, keys)
-        own = _cut_tests(speaker, {key: len(matrix) for key, matrix in utterances.items()}, lengths)
-        edges = sorted({edge for test in own for edge in (test.first, test.end)})
+        speaker_tests = _cut_tests(speaker, {key: len(matrix) for key, matrix in utterances.items()}, lengths)
+        edges = sorted({edge for test in speaker_tests for edge in (test.first, test.end)})
         covers += (
-            slice(*(len(pieces) + edges.index(edge) for edge in (test.first, test.end))) for test in own
+            slice(*(len(pieces) + edges.index(edge) for edge in (test.first, test.end)))
+            for test in speaker_tests
         )
-        pieces += np.split(np.vstack([*utterances.values()]), edges)[1:-1] if own else []
-        tests += own
+        pieces += np.split(np.vstack([*utterances.values()]), edges)[1:-1] if speaker_tests else []
+        tests += speaker_tests
     return tests, pieces, covers
 
 

@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from twosec.errors import UserError
-from twosec.io.formats.results import RESULTS, Result, distinct, read_results, select, write_results
+from twosec.io.formats.results import (
+    RESULTS,
+    Result,
+    distinct,
+    read_results,
+    result_table,
+    select,
+    write_results,
+)
 from twosec.io.output import OutputFile
 from twosec.io.output.fingerprint import is_current, lineage
 from twosec.io.tables import SKIPPED, read_values
@@ -87,12 +95,13 @@ def headline_table(results: Sequence[Result]) -> Table:
 
 def pivot(results: Sequence[Result], rows: Sequence[str], columns: str) -> Table:
     """The values, with a row for each combination of `rows` and a column for each of `columns`."""
-    cells: dict[tuple[str, ...], dict[str, str]] = {}
-    for one in results:
-        cells.setdefault(tuple(map(one.get, rows)), {})[one.get(columns)] = f"{one.value:.1f}"
+    table = result_table(results, [*rows, columns]).assign(cell=[f"{result.value:.1f}" for result in results])
+    cells = table.groupby([*rows, columns])["cell"].last().unstack(columns, fill_value="")
+    # pandas sorts both ways, and the results' order is the meaningful one.
     names = distinct(results, columns)
-    body = [(*key, *(row.get(name, "") for name in names)) for key, row in cells.items()]
-    return Table([name.replace("_", " ") for name in (*rows, *names)], body, labels=len(rows))
+    body = table[list(rows)].drop_duplicates().join(cells[names], on=list(rows), rsuffix=" value")
+    header = [name.replace("_", " ") for name in (*rows, *names)]
+    return Table(header, body.to_numpy().tolist(), labels=len(rows))
 
 
 def figure_text(value: float) -> str:

@@ -5,9 +5,14 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from twosec.arrays import Floats
 from twosec.errors import UserError
 from twosec.io.text import read_lines
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 RESULTS = "results.csv"
 COLUMNS = ("experiment", "system", "test_set", "metric", "value", "low", "high", "trials", "source")
@@ -28,30 +33,47 @@ class Result:
     trials: int = 0
     source: str = ""
     parameters: Mapping[str, object] = field(default_factory=dict)
-    """The experiment's own columns. They come back from a file as text."""
+    """The experiment's extra columns. They come back from a file as text."""
+    replicates: Floats | None = field(default=None, compare=False, repr=False)
+    """The figure in each resample of its `speakers`, for paired tests. Neither is in results.csv."""
+    speakers: int = field(default=0, compare=False, repr=False)
 
     def get(self, column: str) -> str:
         """Any column, as text."""
         return str(getattr(self, column) if column in COLUMNS else self.parameters.get(column, ""))
 
 
-def select(results: Iterable[Result], **wanted: object) -> list[Result]:
+def result_table(results: Iterable[Result], columns: Sequence[str]) -> "pd.DataFrame":
+    """These columns as text, a row a result. A parameter that a result lacks is empty."""
+    import pandas as pd
+
+    cells = [[result.get(column) for column in columns] for result in results]
+    return pd.DataFrame(cells, columns=list(columns), dtype=object)
+
+
+def select(results: Sequence[Result], **wanted: object) -> list[Result]:
     """The results whose columns have these values."""
-    return [one for one in results if all(one.get(column) == str(value) for column, value in wanted.items())]
+    table = result_table(results, list(wanted))
+    matches = table.eq([str(value) for value in wanted.values()]).all(axis="columns")
+    return [results[row] for row in table.index[matches]]
 
 
 def distinct(results: Iterable[Result], column: str) -> list[str]:
     """The values of a column, in the order in which they first appear."""
-    return list(dict.fromkeys(one.get(column) for one in results))
+    return list(result_table(results, [column])[column].unique())
+
+
+def parameter_names(results: Iterable[Result]) -> list[str]:
+    return list(dict.fromkeys(name for result in results for name in result.parameters))
 
 
 def write_results(path: Path, results: Sequence[Result]) -> None:
-    own = list(dict.fromkeys(name for one in results for name in one.parameters))
+    extra = parameter_names(results)
     rows = (
-        [*(getattr(one, name) for name in COLUMNS), *(one.parameters.get(name, "") for name in own)]
-        for one in results
+        [*(getattr(result, name) for name in COLUMNS), *(result.parameters.get(name, "") for name in extra)]
+        for result in results
     )
-    write_csv(path, [*COLUMNS, *own], rows)
+    write_csv(path, [*COLUMNS, *extra], rows)
 
 
 def read_results(path: Path) -> list[Result]:
@@ -60,9 +82,9 @@ def read_results(path: Path) -> list[Result]:
         try:
             experiment, system, test_set, metric, *figures, trials, source = map(cells.pop, COLUMNS)
             value, low, high = (float(text or "nan") for text in figures)
-            own = {name: text for name, text in cells.items() if text}
+            extra = {name: text for name, text in cells.items() if text}
             results.append(
-                Result(experiment, system, test_set, metric, value, low, high, int(trials), source, own)
+                Result(experiment, system, test_set, metric, value, low, high, int(trials), source, extra)
             )
         except (KeyError, ValueError):
             raise UserError(

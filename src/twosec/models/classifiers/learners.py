@@ -2,14 +2,15 @@
 
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from twosec.arrays import Floats, Ints, blocks
 from twosec.errors import UserError
 from twosec.models.gmm.clustering import k_means, nearest_centres, random_centres
-from twosec.models.gmm.training import GmmSettings, train_gmm
+from twosec.models.gmm.speakers import SpeakerGmms
+from twosec.models.gmm.training import GmmSettings
 from twosec.seeds import rng_for
 from twosec.settings import Settings, option
 
@@ -115,19 +116,19 @@ def _train_mlp(points: Floats, labels: Ints, settings: ClassifierSettings, seed:
 def _train_vq(points: Floats, labels: Ints, settings: ClassifierSettings, seed: int) -> Scorer:
     """Scores are minus the squared distance to a class's nearest codeword."""
     codebooks = [
-        k_means(own, random_centres(own, min(settings.codebook_size, len(own)), rng))
-        for own, rng in _each_class(points, labels, seed)
+        k_means(
+            class_points, random_centres(class_points, min(settings.codebook_size, len(class_points)), rng)
+        )
+        for class_points, rng in _each_class(points, labels, seed)
     ]
     return lambda tests: -np.stack([nearest_centres(tests, codebook)[1] for codebook in codebooks], axis=1)
 
 
 def _train_gmm(points: Floats, labels: Ints, settings: ClassifierSettings, seed: int) -> Scorer:
     """Scores are log-likelihoods."""
-    gmms = []
-    for own, rng in _each_class(points, labels, seed):
-        size = min(settings.gmm.num_gauss, max(len(own) // FRAMES_PER_GAUSSIAN, 1))
-        gmms.append(train_gmm(own, replace(settings.gmm, num_gauss=size), rng))
-    return lambda tests: np.stack([gmm.log_likelihoods(tests) for gmm in gmms], axis=1)
+    return SpeakerGmms.train(
+        _each_class(points, labels, seed), settings.gmm, FRAMES_PER_GAUSSIAN
+    ).score_frames
 
 
 def _each_class(points: Floats, labels: Ints, seed: int) -> Iterator[tuple[Floats, np.random.Generator]]:

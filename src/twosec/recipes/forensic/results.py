@@ -7,9 +7,10 @@ import numpy as np
 
 from twosec.arrays import Bools, Floats, Ints, Labels
 from twosec.evaluation.detection import CostSettings
-from twosec.evaluation.intervals import Estimate, mean_interval, speaker_weights
+from twosec.evaluation.intervals import speaker_weights
 from twosec.evaluation.verification import verification_replicates
 from twosec.io.formats.results import Result
+from twosec.pipeline.result_rows import Measurement, ResultRows
 from twosec.recipes.forensic.comparison import LN_10, Comparison
 from twosec.recipes.forensic.reference_population import Scale, Trials
 from twosec.settings import Settings, option
@@ -25,8 +26,8 @@ class CaseResults(Settings):
     def accuracy(self, system: str, right: Bools, speakers: Labels) -> list[Result]:
         if not len(right):
             return []
-        estimate = mean_interval(right, speakers, self.seed).percent()
-        return [Result("headline", system, "calls", "accuracy", *estimate, len(right), self.source)]
+        rows = ResultRows("headline", system, "calls", self.source)
+        return [rows.row("accuracy", Measurement.mean(right, speakers, self.seed))]
 
     def detection(
         self, system: str, test_set: str, trials: Trials, headline: str, calibrated: bool
@@ -44,17 +45,10 @@ class CaseResults(Settings):
             weights,
             CostSettings(),
         )
-        replicates["eer"] *= 100
         return [
-            Result(
-                "headline" if metric in headline.split() else "detail",
-                system,
-                test_set,
-                metric,
-                *Estimate.of(replicates[metric], count),
-                len(trials.values),
-                self.source,
-            )
+            ResultRows(
+                "headline" if metric in headline.split() else "detail", system, test_set, self.source
+            ).row(metric, Measurement(replicates[metric], len(trials.values), count))
             for metric in ["cllr"] * calibrated + ["min_cllr", "eer"]
         ]
 
@@ -79,7 +73,7 @@ class CaseResults(Settings):
         return results
 
     def _plain(self, experiment: str, test_set: str, metric: str, value: float, trials: int) -> Result:
-        return Result(experiment, OURS, test_set, metric, float(value), trials=trials, source=self.source)
+        return ResultRows(experiment, OURS, test_set, self.source).plain(metric, value, trials)
 
 
 def known_calls(comparison: Comparison, truth: Mapping[str, str]) -> tuple[Ints, Ints]:

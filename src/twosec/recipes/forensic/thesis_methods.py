@@ -5,6 +5,7 @@ speaker, it should confuse the first two. Or each speaker gets a small mixture, 
 turn.
 """
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -14,9 +15,8 @@ from twosec.arrays import Floats, Ints
 from twosec.evaluation.classification import Confusion
 from twosec.evaluation.cross_validation import cross_validate, frame_folds
 from twosec.models.classifiers.learners import ClassifierSettings
-from twosec.models.gmm import Gmm
-from twosec.models.gmm.bank import score_gmms
-from twosec.models.gmm.training import GmmSettings, train_gmm
+from twosec.models.gmm.speakers import SpeakerGmms
+from twosec.models.gmm.training import GmmSettings
 from twosec.seeds import rng_for
 from twosec.settings import Settings, option
 
@@ -71,26 +71,22 @@ class ThesisCase:
 
     def identify(self, calls: Sequence[str]) -> list[str]:
         """The speaker whose mixture suits each call best. No mixture is trained on the call that it meets."""
-        names = sorted(set(self.speakers.values()))
-        whole = {name: self._mixture(name, "") for name in names}
+        every = {name: self._calls_of(name) for name in sorted(set(self.speakers.values()))}
+        gmms = functools.cache(self._train)
         decided = []
         for call in calls:
-            own = (
-                {self.speakers[call]: self._mixture(self.speakers[call], call)}
-                if call in self.speakers
-                else {}
-            )
-            mixtures = {name: gmm for name, gmm in (whole | own).items() if gmm}
-            scores = score_gmms([*mixtures.values()], [self._draw([call], self.settings.vectors)])
-            decided.append(list(mixtures)[scores.argmax()])
+            others = {name: tuple(key for key in keys if key != call) for name, keys in every.items()}
+            test = self._draw([call], self.settings.vectors)
+            scores = {name: gmms(keys).score([test]).item() for name, keys in others.items() if keys}
+            decided.append(max(scores, key=scores.__getitem__))
         return decided
 
-    def _mixture(self, speaker: str, without: str) -> Gmm | None:
-        calls = sorted(call for call, name in self.speakers.items() if name == speaker and call != without)
-        if not calls:
-            return None
-        rng = rng_for(self.settings.seed, "mixture", *calls)
-        return train_gmm(self._draw(calls, self.settings.vectors), GmmSettings(self.settings.num_gauss), rng)
+    def _calls_of(self, speaker: str) -> list[str]:
+        return sorted(call for call, name in self.speakers.items() if name == speaker)
+
+    def _train(self, calls: tuple[str, ...]) -> SpeakerGmms:
+        speaker = self._draw(calls, self.settings.vectors), rng_for(self.settings.seed, "mixture", *calls)
+        return SpeakerGmms.train([speaker], GmmSettings(self.settings.num_gauss))
 
     def _draw(self, calls: Sequence[str], count: int) -> Floats:
         frames = np.vstack([self.frames[call] for call in calls])

@@ -8,13 +8,14 @@ import numpy as np
 
 from twosec.arrays import Bools, Floats, Ints
 from twosec.evaluation.detection import CostSettings, bayes_errors
-from twosec.evaluation.intervals import Estimate, p_value, speaker_weights
+from twosec.evaluation.intervals import speaker_weights
 from twosec.evaluation.verification import error_rate_replicates, verification_replicates
 from twosec.features.augment.degradation import DegradationSettings
 from twosec.io.conf import load_settings
 from twosec.io.data.id_facts import IdFacts
 from twosec.io.formats.results import Result
 from twosec.pipeline.degradation import SETTINGS_FILE
+from twosec.pipeline.result_rows import Measurement, ResultRows
 from twosec.pipeline.scored_trials import load_scored_trials
 from twosec.pipeline.trial_speakers import link_speakers
 from twosec.recipes.noise.data import headline_length
@@ -92,37 +93,36 @@ class NoiseEvaluation:
         for whole in (one for one in self.conditions if not one.is_sweep):
             parts = whole.by_length()
             for length, part in parts.items():
-                for metric, replicates in self._figures(part).items():
-                    yield (row := self._row(TABLE, part, metric, replicates))
+                for metric, measurement in self._figures(part).items():
+                    yield (row := self._rows(TABLE, part).row(metric, measurement))
                     if metric == "eer" and length in (max(parts), headline_length(list(parts))):
                         yield replace(row, experiment="headline", test_set=f"{part.name}_{length:g}s")
 
     def _sweep(self) -> Iterator[Result]:
         """Each alpha is also set against the first one at the same kind of level, speaker by speaker."""
-        first: dict[str, Floats] = {}
+        first: dict[str, Measurement] = {}
         for part in (one for one in self.conditions if one.is_sweep):
-            yield self._row(SWEEP, part, "eer", eer := self._figures(part)["eer"])
+            rows, eer = self._rows(SWEEP, part), self._figures(part)["eer"]
+            yield rows.row("eer", eer)
             if (baseline := first.setdefault(part.degradation.noise_level, eer)) is not eer:
-                row = self._row(SWEEP, part, "eer_difference", eer - baseline)
-                yield replace(
-                    row, parameters={**row.parameters, "p_value": p_value(eer - baseline, self._speakers)}
-                )
+                yield rows.difference("eer", eer, baseline)
 
-    def _figures(self, part: Condition) -> dict[str, Floats]:
+    def _figures(self, part: Condition) -> dict[str, Measurement]:
         trials = part.is_target, part.model_speakers, part.test_speakers, self._weights
         rejections, acceptances = error_rate_replicates(
             bayes_errors(part.scores, part.is_target, EVEN_ODDS), *trials
         )
-        return {
+        figures = {
             "eer": verification_replicates(part.scores, *trials, EVEN_ODDS)["eer"],
             "false_acceptance": acceptances,
             "false_rejection": rejections,
             "half_total_error": (acceptances + rejections) / 2,
         }
+        return {
+            metric: Measurement(replicates, len(part.scores), self._speakers)
+            for metric, replicates in figures.items()
+        }
 
-    def _row(self, experiment: str, part: Condition, metric: str, replicates: Floats) -> Result:
-        estimate = Estimate.of(replicates, self._speakers).percent()
-        own = {**part.labels, "seconds": f"{part.seconds[0]:g}"}
-        return Result(
-            experiment, self.system, part.name, metric, *estimate, len(part.scores), self.source, own
-        )
+    def _rows(self, experiment: str, part: Condition) -> ResultRows:
+        parameters = {**part.labels, "seconds": f"{part.seconds[0]:g}"}
+        return ResultRows(experiment, self.system, part.name, self.source, parameters)

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from twosec.io.formats.results import Result, distinct, select
-from twosec.pipeline.gmm_sweep_scoring import BEST, JOINED, MEAN, SENTENCE
+from twosec.pipeline.gmm_sweep_results import BEST, MEAN
+from twosec.pipeline.gmm_sweep_scoring import JOINED, SENTENCE
 from twosec.recipes.timit.phase_report import add_phase_sections
 from twosec.report.line_plots import line_plot
 from twosec.report.page import Page, Table
