@@ -5,7 +5,7 @@ from sklearn.metrics import top_k_accuracy_score
 
 from twosec.evaluation import detection
 from twosec.evaluation.identification import Ranking, closed_set_replicates, open_set_replicates
-from twosec.evaluation.intervals import Estimate, mean_interval, p_value, resampled_mean, speaker_weights
+from twosec.evaluation.intervals import Estimate, p_value, resampled_mean, speaker_weights
 from twosec.evaluation.verification import verification_replicates
 from twosec.io.formats.trials import TrialTable
 from twosec.pipeline.trial_speakers import link_speakers
@@ -35,7 +35,7 @@ def test_a_mean_agrees_with_scipys_bootstrap_of_speakers():
     rng = np.random.default_rng(0)
     right = rng.random((40, 25)) < rng.random((40, 1))
     theirs = bootstrap([right.mean(axis=1)], np.mean, method="BCa", random_state=0).confidence_interval
-    ours = mean_interval(right.ravel(), np.arange(40).repeat(25).astype(str))
+    ours = Estimate.of(resampled_mean(right.ravel(), np.arange(40).repeat(25), speaker_weights(40)), 40)
     assert ours == pytest.approx((right.mean(), *theirs), abs=0.01)
 
 
@@ -51,7 +51,9 @@ def test_the_p_value_agrees_with_the_interval_and_the_paired_t_test(speakers):
 
 
 def test_one_speaker_gives_no_interval():
-    value, *ends = mean_interval(np.array([True, False]), np.array(["a", "a"]))
+    value, *ends = Estimate.of(
+        resampled_mean(np.array([True, False]), np.zeros(2, int), speaker_weights(1)), 1
+    )
     assert value == 0.5
     assert np.isnan(ends).all()
 

@@ -4,12 +4,11 @@ A figure's *replicates* are its values under each row of `speaker_weights`, the 
 itself. Two systems' replicates under the same weights subtract into a paired comparison.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from twosec.arrays import Bools, Floats, Ints, Labels
+from twosec.arrays import Bools, Floats, Ints
 from twosec.seeds import rng_for
 
 RESAMPLES = 1000
@@ -54,12 +53,6 @@ def resampled_mean(values: Floats | Bools, speakers: Ints, weights: Floats) -> F
     """Replicates of the mean of `values`, each of which belongs to one of `speakers`."""
     sums, counts = (np.bincount(speakers, terms, weights.shape[1]) for terms in (values, None))
     return ratio(weights @ sums, weights @ counts)
-
-
-def mean_interval(values: Floats | Bools, speakers: Labels | Sequence[str], seed: int = 0) -> Estimate:
-    """The mean of `values`, such as which tests were right, or one system's less another's."""
-    names, numbers = np.unique(speakers, return_inverse=True)
-    return Estimate.of(resampled_mean(values, numbers, speaker_weights(len(names), seed)), len(names))
 
 
 def p_value(differences: Floats, num_speakers: int = MANY) -> float:
