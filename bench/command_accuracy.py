@@ -57,11 +57,16 @@ def measure(title, store, tests):
         for candidate in answer.ranking:
             scores[names.index(candidate.name), column] = candidate.log10_lr
     truth = np.array([names.index(speaker) for speaker, _ in tests])
-    told, is_target = np.isfinite(scores[0]), np.arange(len(names))[:, None] == truth
-    trials = np.log(10) * scores[:, told], is_target[:, told]
+    answered, is_target = np.isfinite(scores[0]), np.arange(len(names))[:, None] == truth
+    trials = np.log(10) * scores[:, answered], is_target[:, answered]
     named = np.mean([answer.speaker == speaker for answer, (speaker, _) in zip(answers, tests, strict=True)])
     unknown, missed = np.mean([with_strangers(answers, tests, names, draw) for draw in range(HALVES)], axis=0)
-    figures = [1 - told.mean(), np.mean(~told | (scores.argmax(axis=0) != truth)), eer(*trials), named]
+    figures = [
+        1 - answered.mean(),
+        np.mean(~answered | (scores.argmax(axis=0) != truth)),
+        eer(*trials),
+        named,
+    ]
     cells = [f"{100 * figure:.1f}" for figure in (*figures, unknown, missed)]
     print(f"| {title} | {len(tests)} | {' | '.join(cells)} | {cllr(*trials):.2f} |", flush=True)
 

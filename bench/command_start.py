@@ -28,9 +28,9 @@ def fill_store(path, model, samples, speakers):
     store.enroll("0", (samples, harness.RATE))
     with Database(path).transaction(writing=True) as connection:
         speech = rows.read_speech(connection, "0")
-        voice = store.model.enroll(list(speech.values()))
+        voiceprint = store.model.enroll(list(speech.values()))
         for number in range(1, speakers):
-            rows.write_speaker(connection, str(number), speech, voice)
+            rows.write_speaker(connection, str(number), speech, voiceprint)
 
 
 def write_tests(work, samples, hours):

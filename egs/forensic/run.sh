@@ -16,8 +16,9 @@ labels=auto                            # what a segmentation's labels name (any 
 tier=                                  # the one TextGrid tier to read; else all
 model=model/calls.npz                  # FILE: the system that turns a recording into a vector
 experiments=thesis                     # with --truth, besides our method (any of: thesis)
-mfcc_config=conf/mfcc_voicebox.conf    # the features of the thesis's methods
-thesis_config=conf/thesis.conf         # their sizes
+mfcc_config=                           # the cepstra of the thesis's methods; else conf/mfcc_voicebox.conf
+nrd_config=                            # NRD to join to those, such as conf/nrd_telephone.conf; else none
+thesis_config=                         # their sizes; else conf/thesis.conf
 
 # shellcheck source=/dev/null
 . "$(dirname -- "$0")/utils/run_stages.sh"

@@ -41,7 +41,7 @@ def test_a_store_from_start_to_end(command, tmp_path, tiny_model):
     command("migrate", "s", "t", "--model", tiny_model / "telephone.npz")
     command("remove", "s", "Ana Sá")
     assert f"{test}: unknown" in command("identify", "s", test, "--threshold=9", code=1)
-    assert [one["name"] for one in command("list", "s", "--json")["speakers"]] == ["Rui"]
+    assert [speaker["name"] for speaker in command("list", "s", "--json")["speakers"]] == ["Rui"]
     assert "2 speakers" in command("list", "t")
 
 
@@ -50,7 +50,9 @@ def test_the_worst_answer_sets_the_exit_code_and_the_others_are_still_given(comm
     answer = command(
         "identify", store_path, files[0], "--json", "--top=2", "--threshold=-9", files[1], code=3
     )
-    assert [(one["decision"], one["speaker"], len(one["ranking"])) for one in answer["results"]] == [
+    assert [
+        (result["decision"], result["speaker"], len(result["ranking"])) for result in answer["results"]
+    ] == [
         ("match", "Ana", 2),
         ("cannot tell", None, 0),
     ]
@@ -62,7 +64,10 @@ def test_each_side_of_compare_has_its_own_channel_and_span(command, tmp_path, ti
     both = "compare", call, call, "--model", tiny_model
     assert "choose a channel" in command(*both, code=3)
     answer = command(*both, "--channel=left", "--end-a=4", "--start-b=0:04.5", "--threshold=-99", "--json")
-    assert [(one["channel"], one["start"]) for one in answer["recordings"]] == [(1, 0), (1, 4.5)]
+    assert [(recording["channel"], recording["start"]) for recording in answer["recordings"]] == [
+        (1, 0),
+        (1, 4.5),
+    ]
     assert "times as likely" in command(*both, "--channel=A", "--channel-b=2", "--threshold=9", code=1)
     assert "speaker 2: 1 recording" in command("link", call, "--model", tiny_model)
 
@@ -117,20 +122,23 @@ def test_every_format_gets_its_right_answer(command, corpora):
     command("enroll", "s", "reader", formats / "speech/pcm_le_16k.sph")
     command("enroll", "s", "counter", formats / "sph2pipe/123_1pcle.wav")
     answers = {}
-    for one in command("identify", "s", formats, "--json", code=3)["results"]:
-        answers.setdefault(one["recording"]["file"], []).append(one)
+    for result in command("identify", "s", formats, "--json", code=3)["results"]:
+        answers.setdefault(result["recording"]["file"], []).append(result)
     assert len(answers) == len([path for path in formats.rglob("*") if path.is_file()])
     for file, sides in answers.items():
         folder, name = file.split("/")[-2:]
         if folder == "speech":
-            assert [one["speaker"] for one in sides] == ["reader", None][: 1 + ("stereo" in name)], name
+            assert [result["speaker"] for result in sides] == ["reader", None][: 1 + ("stereo" in name)], name
             assert sides[0]["ranking"][0]["band"] == ("telephone" if "8k" in name else "wideband")
         elif folder == "sph2pipe":
             twin = answers[file.replace("_shn", "").replace(".sph", ".wav")]
             ours, theirs = (
-                [rank["log10_lr"] for one in own for rank in one["ranking"]] for own in (sides, twin)
+                [rank["log10_lr"] for result in results for rank in result["ranking"]]
+                for results in (sides, twin)
             )
             assert ours == pytest.approx(theirs, rel=1e-3)
             assert (len(sides), sides[0]["speaker"]) == (int(name[4]), "counter"), name
         else:
-            assert {one["decision"] for one in sides} == {"unknown" if "voice" in name else "cannot tell"}
+            assert {result["decision"] for result in sides} == {
+                "unknown" if "voice" in name else "cannot tell"
+            }

@@ -3,7 +3,8 @@ import pytest
 from sounds import narrow, noise, said, stereo, write
 
 import twosec
-from twosec.api.decisions import groups
+from twosec.api.decisions import link_threshold
+from twosec.evaluation.linking import cluster_recordings
 
 
 def test_compare_is_symmetric_in_either_band(tiny_model):
@@ -23,7 +24,10 @@ def test_link_splits_calls_and_lists_what_it_leaves_out(tmp_path, tiny_model):
     write(tmp_path / "call.wav", stereo(said(1, 1, 8), said(0, 1, 8)))
     write(tmp_path / "hiss.wav", noise())
     linked = twosec.link(tmp_path, model=tiny_model)
-    found = [[(one.file[-5:], one.channel) for one in group] for group in (*linked.groups, linked.left_out)]
+    found = [
+        [(recording.file[-5:], recording.channel) for recording in group]
+        for group in (*linked.groups, linked.left_out)
+    ]
     assert found == [[("a.wav", None), ("l.wav", 2)], [("b.wav", None), ("l.wav", 1)], [("s.wav", None)]]
     assert len(twosec.link(said(0), model=tiny_model).groups) == 1
     assert twosec.link(noise(), model=tiny_model).groups == []
@@ -35,8 +39,8 @@ def test_groups_stay_apart_when_a_shared_microphone_raises_every_ratio():
         speakers[:, None] == speakers, 3.0, np.where((speakers[:, None] - speakers) % 2, -3, -1.5)
     )
     for raised in (0, 3):
-        np.testing.assert_array_equal(groups(ratios + raised, None)[0], speakers)
-    assert groups(ratios + 3, 0.25)[0].max() == 1
+        np.testing.assert_array_equal(cluster_recordings(ratios + raised, link_threshold).labels, speakers)
+    assert cluster_recordings(ratios + 3, 0.25).labels.max() == 1
 
 
 def test_calls_train_a_telephone_model_only(tmp_path, tiny_confs):

@@ -22,11 +22,11 @@ FORK = multiprocessing.get_context("fork")
 
 def ratios(store, audio):
     (answer,) = store.identify(audio, top=None)
-    return {one.name: one.log10_lr for one in answer.ranking}
+    return {candidate.name: candidate.log10_lr for candidate in answer.ranking}
 
 
 def holdings(store):
-    return {one.name: one.recordings for one in store.speakers()}
+    return {speaker.name: speaker.recordings for speaker in store.speakers()}
 
 
 def query(path, statement):
@@ -46,8 +46,8 @@ def test_a_ratio_is_the_same_alone_among_others_and_at_another_gain(store, monke
     assert ratios(store, (2 * said(0, 1)[0], RATE)) == pytest.approx(alone, abs=1e-3)
     monkeypatch.setattr(rows, "BLOCK_VALUES", 1)
     answers = store.identify(noise(), narrow(said(1, 1)), said(0, 1), said(2, 1))
-    assert [one.ranking[0].name for one in answers[1:]] == ["Ana", "Rui", "Zé"]
-    assert {one.name: one.log10_lr for one in answers[2].ranking} == pytest.approx(alone, abs=1e-3)
+    assert [result.ranking[0].name for result in answers[1:]] == ["Ana", "Rui", "Zé"]
+    assert {result.name: result.log10_lr for result in answers[2].ranking} == pytest.approx(alone, abs=1e-3)
     store.remove("Ana", "Zé")
     assert ratios(store, said(0, 1)) == pytest.approx({"Rui": alone["Rui"]}, abs=1e-3)
 
@@ -62,7 +62,7 @@ def test_noise_gets_no_name_at_any_threshold(store):
     ("others", "threshold"),
     [([], 1), ([-3] * 9, 1.477), ([-3] * 8 + [2.4], 1.477), ([1] * 9, 5.227), ([-3] * 199, 2.778)],
 )
-def test_the_threshold_rises_with_the_number_of_rivals_and_their_usual_ratio(others, threshold):
+def test_the_threshold_rises_with_the_number_of_nontargets_and_their_usual_ratio(others, threshold):
     candidates = [Candidate(str(place), ratio, "wideband") for place, ratio in enumerate([*others, 2.5])]
     answer = identification(Recording("a", None, 0, 2), candidates, None, 1)
     assert answer.threshold == pytest.approx(threshold, abs=1e-3)
@@ -72,8 +72,8 @@ def test_the_threshold_rises_with_the_number_of_rivals_and_their_usual_ratio(oth
 def test_each_pair_meets_in_the_widest_band_that_both_have(store):
     assert store.enroll("Caller", narrow(said(3, 0, 8))).speaker.bands == ["telephone"]
     wide, call = store.identify(said(3, 1), narrow(said(3, 1)))
-    assert [one.band for one in wide.ranking] == ["telephone"] + ["wideband"] * 3
-    assert {one.band for one in call.ranking} == {"telephone"}
+    assert [candidate.band for candidate in wide.ranking] == ["telephone"] + ["wideband"] * 3
+    assert {candidate.band for candidate in call.ranking} == {"telephone"}
     assert wide.ranking[0].name == call.ranking[0].name == "Caller"
 
 
@@ -86,7 +86,10 @@ def test_a_wideband_model_refuses_a_call(tmp_path, tiny_model):
 
 def test_each_side_of_a_call_is_identified(store):
     answers = store.identify(stereo(said(2, 1), said(1, 1)))
-    assert [(one.recording.channel, one.ranking[0].name) for one in answers] == [(1, "Zé"), (2, "Ana")]
+    assert [(answer.recording.channel, answer.ranking[0].name) for answer in answers] == [
+        (1, "Zé"),
+        (2, "Ana"),
+    ]
 
 
 def test_enrolling_in_steps_is_enrolling_at_once(store):
@@ -101,9 +104,9 @@ def test_enrolling_in_steps_is_enrolling_at_once(store):
 
 def test_unusable_recordings_are_listed_and_change_nothing(store, tmp_path, tiny_model, monkeypatch):
     mixed = store.enroll("Eva", noise(), said(5))
-    assert [bool(one.problem) for one in mixed.recordings] == [True, False]
+    assert [bool(recording.problem) for recording in mixed.recordings] == [True, False]
     assert store.enroll("Ana", noise(), replace=True).speaker is None
-    monkeypatch.setattr(store_module, "MOST_SECONDS_A_SPEAKER", 5)
+    monkeypatch.setattr(store_module, "MAX_SECONDS_PER_SPEAKER", 5)
     assert "plenty" in store.enroll("Ana", said(1, 1)).recordings[0].problem
     assert holdings(store) == {"Ana": 1, "Eva": 1, "Rui": 1, "Zé": 1}
     Store(tmp_path / "new", tiny_model).enroll("a", noise())
@@ -158,13 +161,19 @@ def test_writers_at_once_lose_nothing(tmp_path, tiny_model):
     def enrol(number):
         start.wait()
         Store(tmp_path / "s", tiny_model).enroll("shared", takes[number])
-        Store(tmp_path / "s").enroll(f"own{number}", takes[number])
+        Store(tmp_path / "s").enroll(f"alone{number}", takes[number])
 
     writers = [FORK.Process(target=enrol, args=[number]) for number in range(4)]
     for step in (FORK.Process.start, FORK.Process.join):
         for writer in writers:
             step(writer)
-    assert holdings(Store(tmp_path / "s")) == {"shared": 4, "own0": 1, "own1": 1, "own2": 1, "own3": 1}
+    assert holdings(Store(tmp_path / "s")) == {
+        "shared": 4,
+        "alone0": 1,
+        "alone1": 1,
+        "alone2": 1,
+        "alone3": 1,
+    }
 
 
 def test_a_kill_in_mid_write_leaves_the_store_as_it_was(store, store_path):
@@ -199,7 +208,10 @@ def test_a_store_keeps_its_model_through_an_upgrade_and_can_migrate(tmp_path, ti
     Store(tmp_path / "old").migrate(tmp_path / "new")
     new = Store(tmp_path / "new")
     assert new.model.checksum == Model.load().checksum
-    assert [(one.name, one.bands) for one in new.speakers()] == [("a", ["telephone"]), ("b", ["telephone"])]
+    assert [(speaker.name, speaker.bands) for speaker in new.speakers()] == [
+        ("a", ["telephone"]),
+        ("b", ["telephone"]),
+    ]
     assert new.identify(said(0, 1))[0].ranking[0].name == "a"
 
 

@@ -4,7 +4,11 @@ from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import adjusted_rand_score
 
 from twosec.errors import UserError
-from twosec.evaluation.linking import Tree, link
+from twosec.evaluation.linking import PairScorer, Tree, cluster_recordings, score_all_pairs
+
+
+def link(scores, threshold=0.0, calls=None):
+    return cluster_recordings(scores, threshold, calls).labels
 
 
 def pair_scores(speakers, rng, separation=6.0):
@@ -28,10 +32,9 @@ def test_agrees_with_scikit_learn_in_any_order(seed):
     assert adjusted_rand_score(link(scores)[order], link(scores[order][:, order])) == 1
 
 
-def test_pairs_marked_apart_never_share_a_cluster():
-    apart = np.zeros((20, 20), bool)
-    apart[3, 11] = True
-    clusters = link(pair_scores(np.zeros(20), np.random.default_rng(0)), -1e9, apart)
+def test_two_sides_of_a_call_never_share_a_cluster():
+    calls = [f"call{3 if place == 11 else place}" for place in range(20)]
+    clusters = link(pair_scores(np.zeros(20), np.random.default_rng(0)), -1e9, calls)
     assert clusters[3] != clusters[11] and clusters.max() == 1
 
 
@@ -45,7 +48,18 @@ def test_scores_with_no_scale_are_cut_where_the_clusters_are_clearest():
     speakers = np.array([0, 1, 0, 2, 1, 2, 3, 3, 0])
     scores = 0.01 * pair_scores(speakers, np.random.default_rng(0)) + 5
     tree = Tree.grow(scores)
-    assert tree.clusters(tree.clearest_cut(scores)).tolist() == speakers.tolist()
+    assert link(scores, Tree.clearest_cut).tolist() == speakers.tolist()
     assert np.count_nonzero(np.diff(speakers[tree.order()])) == 3
     pair = Tree.grow(scores[:2, :2])
     assert pair.clusters(pair.clearest_cut(scores[:2, :2])).tolist() == [0, 1]
+
+
+def test_a_pair_gets_the_mean_of_both_directions_from_the_first_scorer_that_has_both():
+    wide, narrow = np.random.default_rng(0).normal(size=(2, 40, 40))
+    is_wide = np.arange(40) % 3 > 0
+    scorers = [
+        PairScorer(rows.tolist(), table[rows], lambda models, tests: models[:, tests])
+        for table, rows in ((wide, np.flatnonzero(is_wide)), (narrow, np.arange(40)))
+    ]
+    expected = np.where(is_wide[:, None] & is_wide, wide + wide.T, narrow + narrow.T) / 2
+    np.testing.assert_allclose(score_all_pairs(scorers, iter(range(40)), 40), expected)

@@ -5,7 +5,7 @@ from twosec.evaluation.detection import cllr, min_cllr
 from twosec.evaluation.ratio_bounds import STEP, supported_bounds
 from twosec.models.subspace.vector_scoring import unit_length
 from twosec.recipes.forensic import reference_population
-from twosec.recipes.forensic.reference_population import Population
+from twosec.recipes.forensic.reference_population import ReferencePopulation
 
 DIM = 60
 
@@ -30,43 +30,45 @@ def test_scores_are_wccn_then_s_norm():
     deviations = reference - reference.reshape(8, 3, DIM).mean(axis=1)[speakers]
     scatter = deviations.T @ deviations + reference_population.HALF_WEIGHT_SCATTER * np.eye(DIM)
     whitener = np.linalg.cholesky(np.linalg.inv(scatter))
-    cohort, calls = (unit_length((one - reference.mean(axis=0)) @ whitener) for one in (reference, case))
+    cohort, calls = (
+        unit_length((vectors - reference.mean(axis=0)) @ whitener) for vectors in (reference, case)
+    )
     z = (calls @ calls.T - (calls @ cohort.T).mean(axis=1)) / (calls @ cohort.T).std(axis=1)
-    population = Population(reference, speakers)
-    np.testing.assert_allclose(population.score(case), (z + z.T) / 2, atol=1e-9)
-    assert population.score(case[[4, 1]])[0, 1] == pytest.approx(population.score(case)[1, 4])
+    population = ReferencePopulation(reference, speakers)
+    np.testing.assert_allclose(population.score_pairs(case), (z + z.T) / 2, atol=1e-9)
+    assert population.score_pairs(case[[4, 1]])[0, 1] == pytest.approx(population.score_pairs(case)[1, 4])
 
 
 def test_validation_foretells_new_speakers_and_their_ratios_are_calibrated():
-    population, (case, speakers) = Population(*draw(30, 3, 0)), draw(60, 4, 1)
-    scale = population.scale()
-    llrs, is_target = pairs(scale.unbounded(population.score(case)), speakers)
+    population, (case, speakers) = ReferencePopulation(*draw(30, 3, 0)), draw(60, 4, 1)
+    calibration = population.calibrate()
+    llrs, is_target = pairs(calibration.unbounded(population.score_pairs(case)), speakers)
     assert cllr(llrs, is_target) < min_cllr(llrs, is_target) + 0.04
     assert cllr(llrs, is_target) < min_cllr(*pairs(case @ case.T, speakers)) - 0.1
-    assert cllr(scale.validation.values, scale.validation.is_target) == pytest.approx(
+    assert cllr(calibration.validation.values, calibration.validation.is_target) == pytest.approx(
         cllr(llrs, is_target), abs=0.1
     )
-    assert scale.is_useful and len(scale.validation.values) == 90 * 89 / 2
-    assert np.ptp(scale.bounded(llrs)) < np.ptp(llrs)
+    assert calibration.is_useful and len(calibration.validation.values) == 90 * 89 / 2
+    assert np.ptp(calibration.bounded(llrs)) < np.ptp(llrs)
 
 
 def test_speakers_who_do_not_differ_give_no_ratios():
     """Without leaving speakers out, the adaptation would make them look distinct."""
-    assert not Population(*draw(10, 4, 0, voice=0)).scale().is_useful
+    assert not ReferencePopulation(*draw(10, 4, 0, voice=0)).calibrate().is_useful
 
 
 def test_several_calls_of_a_candidate_say_more_than_one():
-    population = Population(*draw(10, 4, 2))
-    one, three = (population.scale(count).validation for count in (1, 3))
+    population = ReferencePopulation(*draw(10, 4, 2))
+    single, three = (population.calibrate(count).validation for count in (1, 3))
     assert (len(three.values), three.is_target.sum()) == (400, 40)
-    assert cllr(three.values, three.is_target) < cllr(one.values, one.is_target) - 0.05
+    assert cllr(three.values, three.is_target) < cllr(single.values, single.is_target) - 0.05
 
 
 @pytest.mark.parametrize(
     ("calls", "most"), [([], 0), ([5] * 9, 0), ([5] * 9 + [1] * 9, 0), ([3] * 10 + [9], 2)]
 )
 def test_what_a_population_can_calibrate_for(calls, most):
-    assert Population(*draw(len(calls), np.array(calls, int), 0)).most_recordings == most
+    assert ReferencePopulation(*draw(len(calls), np.array(calls, int), 0)).max_recordings == most
 
 
 @pytest.mark.parametrize(("targets", "nontargets"), [(10, 100), (200, 30), (1000, 50000)])

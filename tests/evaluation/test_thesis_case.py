@@ -27,7 +27,7 @@ def test_the_background_is_trimmed_and_has_neither_speaker():
     assert [thesis.is_same(*pair) for pair in thesis.pairs()] == [True] * 4 + [False] * 4
 
 
-def test_the_methods_hear_the_voice_until_the_channel_is_louder():
+def test_the_methods_recognise_the_voice_until_the_channel_outweighs_it():
     svm, calls = ClassifierSettings(kind="svm", kernel="linear"), list(SPEAKERS)
     clean, telephone = case(3, 0), case(0.1, 3)
     assert mutual_confusion(clean.confusion("p0", "p1", svm)) > 0.3

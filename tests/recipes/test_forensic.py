@@ -64,15 +64,15 @@ def test_the_report_holds_what_an_examiner_needs(work):
 def test_a_ratio_depends_on_neither_the_truth_nor_the_other_calls_nor_the_files_form(work, tmp_path):
     case, calls = work / "data/synthetic", tmp_path / "calls"
     calls.mkdir()
-    one, two, three = (soundfile.read(case / f"calls/call0{n}.wav")[0] for n in (1, 2, 3))
-    length = max(len(one), len(two))
-    soundfile.write(calls / "tap.wav", np.column_stack([np.resize(x, length) for x in (one, two)]), 8000)
-    turns = [(1, len(one) / 8000, "x"), (2, len(two) / 8000, "y")]
+    first, second, third = (soundfile.read(case / f"calls/call0{n}.wav")[0] for n in (1, 2, 3))
+    length = max(len(first), len(second))
+    soundfile.write(calls / "tap.wav", np.column_stack([np.resize(x, length) for x in (first, second)]), 8000)
+    turns = [(1, len(first) / 8000, "x"), (2, len(second) / 8000, "y")]
     (calls / "tap.rttm").write_text(
         "".join("SPEAKER tap {} 0 {} <NA> <NA> {} <NA>\n".format(*t) for t in turns)
     )
-    soundfile.write(calls / "<b>late.flac", np.concatenate([one[:16000], three]), 8000)
-    (calls / "<b>late.txt").write_text(f"2\t{2 + len(three) / 8000}\tspeech\n")
+    soundfile.write(calls / "<b>late.flac", np.concatenate([first[:16000], third]), 8000)
+    (calls / "<b>late.txt").write_text(f"2\t{2 + len(third) / 8000}\tspeech\n")
     shutil.copy(case / "calls/call04.wav", calls)
     write_noise(calls / "hiss.wav", seconds=3)
     (calls / "empty.wav").touch()
@@ -122,11 +122,35 @@ def test_a_questioned_call_with_two_sides_needs_a_choice(work, tmp_path):
     assert "questioned-both-B questioned-both-B B" in (tmp_path / "case/reco2file_and_channel").read_text()
 
 
-def test_a_case_of_real_speech(shared, corpora, tmp_path):
+def test_other_features_for_the_thesis_stand_beside_the_first_and_change_no_ratio(work):
+    before = (work / "exp/pairs.csv").read_bytes()
+    confs = ["--mfcc-config", "conf/mfcc_kaldi.conf", "--nrd-config", "conf/nrd_telephone.conf"]
+    run(RECIPE, "--work", work, "--nj", 1, "--stage", 3, "--thesis-config", work / "few.conf", *confs)
+    accuracies = result_rows(work, system="thesis_gmm", metric="accuracy")
+    assert {row["conf"] for row in accuracies} == {"few_mfcc_voicebox", "few_mfcc_kaldi+nrd_telephone"}
+    assert np.load(work / "exp/feats/mfcc_kaldi+nrd_telephone/feats.1.npy").shape[1] == 13 + 8 * 5
+    assert (work / "exp/pairs.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize("conf", ["mfcc_kaldi", "nrd"])
+def test_a_conf_that_would_change_nothing_is_refused(work, tmp_path, conf):
+    options = [
+        "--calls",
+        work / "data/synthetic/calls",
+        f"--{conf.split('_')[0]}-config",
+        f"conf/{conf}.conf",
+    ]
+    assert "need --truth" in run(RECIPE, *options, "--work", tmp_path, fails=True)
+
+
+def test_a_case_of_real_speech_has_the_figures_of_results_md(shared, corpora, tmp_path):
     parts = [corpora / "librispeech/dev-clean", corpora / "noisex92", tmp_path / "case"]
     subprocess.run([sys.executable, shared / "degrade.py", "case", *parts], check=True)
     run(RECIPE, "--corpus", tmp_path / "case", "--work", tmp_path, "--experiments", "")
-    assert figure(tmp_path, "twosec", "calls", "accuracy") >= 85
-    assert figure(tmp_path, "twosec", "pairs", "cllr") <= 0.45
-    assert figure(tmp_path, "twosec", "clusters", "adjusted_rand_index") >= 0.6
+    assert figure(tmp_path, "twosec", "calls", "accuracy") == pytest.approx(90.2, abs=2.5)  # one call
+    assert figure(tmp_path, "twosec", "pairs", "cllr") == pytest.approx(0.31, abs=0.03)
+    assert figure(tmp_path, "twosec", "pairs", "eer") == pytest.approx(6.9, abs=1)
+    assert figure(tmp_path, "twosec", "reference", "cllr") == pytest.approx(0.35, abs=0.03)
+    assert figure(tmp_path, "twosec", "clusters", "adjusted_rand_index") == pytest.approx(0.93, abs=0.08)
     assert rows(tmp_path / "exp/questioned.csv")[1][0] == (tmp_path / "case/answer.txt").read_text().strip()
+    assert {row["source"] for row in result_rows(tmp_path)} == {"case"}

@@ -1,13 +1,11 @@
 # shellcheck shell=bash
 # Every stage sources this. It settles where the case's files are: as given, or else in the corpus folder.
 
-if [[ $calls ]]; then
-  source=${calls%/calls} source=${source##*/}
-  [[ ! -e $calls/../SYNTHETIC.txt ]] || source=synthetic
-elif [[ $corpus == synthetic && $reference$truth$questioned ]]; then
-  echo "--reference, --truth and --questioned need --calls" >&2
-  exit 1
-else
+if [[ ! $calls ]]; then
+  if [[ $corpus == synthetic && $reference$truth$questioned ]]; then
+    echo "--reference, --truth and --questioned need --calls" >&2
+    exit 1
+  fi
   calls=$corpus_dir/calls
   [[ $reference || ! -e $corpus_dir/reference ]] || reference=$corpus_dir/reference
   [[ $truth || ! -e $corpus_dir/truth.csv ]] || truth=$corpus_dir/truth.csv
@@ -15,7 +13,17 @@ else
 fi
 
 truth_dir=${truth:+$data/truth}
+
+# The thesis's methods run if $thesis names a folder for their results. Before stage 0 has made the synthetic
+# case, its truth file is still to come.
 thesis=
-if [[ $truth ]] && chosen thesis "$experiments"; then
-  thesis=$exp/results/${thesis_name}_$mfcc_name
+if [[ $truth || $corpus/$calls == "synthetic/$corpus_dir/calls" ]] && chosen thesis "$experiments"; then
+  mfcc_config=${mfcc_config:-$shipped_conf/mfcc_voicebox.conf} mfcc_name=${mfcc_name:-mfcc_voicebox}
+  thesis_config=${thesis_config:-conf/thesis.conf}
+  feats_name=$mfcc_name${nrd_name:++$nrd_name}
+  thesis=$exp/results/${thesis_name:-thesis}_$feats_name
+elif [[ $mfcc_config$nrd_config$thesis_config ]]; then
+  echo "--mfcc-config, --nrd-config and --thesis-config are for the thesis's methods, which need --truth and" \
+    "--experiments thesis. The ratios use the features of --model." >&2
+  exit 1
 fi

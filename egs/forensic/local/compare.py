@@ -11,7 +11,7 @@ from twosec.io.archive import Archive
 from twosec.io.formats.results import write_csv
 from twosec.io.output import OutputDir, OutputFile
 from twosec.recipes.forensic.case import Case
-from twosec.recipes.forensic.comparison import compare_case, read_scales, value_column
+from twosec.recipes.forensic.comparison import compare_case, read_calibrations, value_column
 
 
 @tool
@@ -23,10 +23,10 @@ def main(
     pairs_csv: OutputFile,
     clusters_csv: OutputFile,
 ) -> str:
-    scales = read_scales(calibration)
-    comparison = compare_case(Case.read(case_dir), Archive(vectors), scales)
+    calibrations = read_calibrations(calibration)
+    comparison = compare_case(Case.read(case_dir), Archive(vectors), calibrations)
     comparison.save(out_dir.path)
     pairs, clusters = comparison.pairs(), comparison.clusters.tolist()
-    write_csv(pairs_csv.path, ("a", "b", value_column(scales)), pairs)
+    write_csv(pairs_csv.path, ("a", "b", value_column(calibrations)), pairs)
     write_csv(clusters_csv.path, ("recording", "cluster"), zip(comparison.calls, clusters, strict=True))
     return f"{len(pairs)} pairs in {pairs_csv.final} and {max(clusters)} clusters in {clusters_csv.final}"

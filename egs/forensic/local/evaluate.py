@@ -11,7 +11,7 @@ from twosec.cli.tool import tool
 from twosec.io.formats.results import RESULTS, write_results
 from twosec.io.output import OutputDir
 from twosec.recipes.forensic.case import prepared_truth
-from twosec.recipes.forensic.comparison import Comparison, read_scales
+from twosec.recipes.forensic.comparison import Comparison, read_calibrations
 from twosec.recipes.forensic.results import CaseResults
 
 
@@ -24,6 +24,8 @@ def main(
     *,
     truth: Annotated[Path | None, "the folder that local/prepare_truth.py wrote"] = None,
 ) -> str:
-    results = settings.of_case(Comparison.load(comparison), read_scales(calibration), prepared_truth(truth))
+    results = settings.of_case(
+        Comparison.load(comparison), read_calibrations(calibration), prepared_truth(truth)
+    )
     write_results(out_dir.path / RESULTS, results)
     return f"{len(results)} figures in {out_dir.final}"

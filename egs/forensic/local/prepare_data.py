@@ -23,5 +23,7 @@ def main(
     reference: Annotated[Path | None, "a folder with a subfolder for each speaker"] = None,
     questioned: Annotated[Path | None, "the questioned call"] = None,
 ) -> str:
-    calls, *marks = inputs
-    return prepare_case(calls, reference, [questioned, *marks] if questioned else [], settings, out_dir)
+    calls, *segmentations = inputs
+    return prepare_case(
+        calls, reference, [questioned, *segmentations] if questioned else [], settings, out_dir
+    )

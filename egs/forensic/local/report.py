@@ -10,9 +10,9 @@ from typing import Annotated
 
 from twosec.cli.tool import report_tool
 from twosec.io.output import OutputFile
+from twosec.pipeline.screening import read_quality
 from twosec.recipes.forensic.case import INPUTS, Case, prepared_truth
-from twosec.recipes.forensic.comparison import Comparison, read_scales
-from twosec.recipes.forensic.recordings import read_quality
+from twosec.recipes.forensic.comparison import Comparison, read_calibrations
 from twosec.recipes.forensic.report import CaseReport
 from twosec.report.publish import gather, publish
 
@@ -35,7 +35,7 @@ def main(
     report = CaseReport(
         Case.read(speech_dir),
         read_quality(speech_dir),
-        read_scales(calibration),
+        read_calibrations(calibration),
         Comparison.load(comparison),
         prepared_truth(truth),
         findings,

@@ -3,13 +3,13 @@
 
 # The files beside the questioned call that may segment it; the tool decides which does.
 shopt -s nullglob nocaseglob
-marks=()
+segmentations=()
 if [[ $questioned ]]; then
-  marks=("${questioned%/*}"/*.rttm {"${questioned%.*}","$questioned"}.{[t]extgrid,[t]xt,[l]ab})
+  segmentations=("${questioned%/*}"/*.rttm {"${questioned%.*}","$questioned"}.{[t]extgrid,[t]xt,[l]ab})
 fi
 
 local/prepare_data.py --reference "$reference" --questioned "$questioned" --questioned-side "$questioned_side" \
-  --labels "$labels" --tier "$tier" "$calls" "${marks[@]}" "$data/case"
+  --labels "$labels" --tier "$tier" "$calls" "${segmentations[@]}" "$data/case"
 
 if [[ $truth ]]; then
   local/prepare_truth.py "$data/case" "$truth" "$truth_dir"

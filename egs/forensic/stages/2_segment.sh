@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 . local/case.sh
 
-local/screen.py --nj "$nj" --cmd "$cmd" "$data/case" "$data/speech"
+steps/screen.py --nj "$nj" --cmd "$cmd" --required "$data/case/questioned.txt" "$data/case" "$data/speech"
 
 if [[ $thesis ]]; then
   steps/segment.py --nj "$nj" --cmd "$cmd" --part vowels "$data/speech" "$data/vowels"

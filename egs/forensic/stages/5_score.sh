@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 . local/case.sh
+source=$(<"$data/case/source.txt")
 
 local/compare.py "$data/speech" "$exp/feats/vectors" "$exp/calibration" \
   "$exp/comparison" "$exp/pairs.csv" "$exp/clusters.csv"
@@ -11,5 +12,5 @@ local/evaluate.py --truth "$truth_dir" --source "$source" --seed "$seed" \
 
 if [[ $thesis ]]; then
   local/run_thesis.py --nj "$nj" --cmd "$cmd" --config "$thesis_config" --source "$source" --seed "$seed" \
-    "$data/speech" "$exp/feats/$mfcc_name" "$truth_dir" "$thesis"
+    "$data/speech" "$exp/feats/$feats_name" "$truth_dir" "$thesis"
 fi

@@ -75,7 +75,7 @@ def as_clip(audio: Audio) -> Clip:
     return clip
 
 
-def one_clip(audio: Audio) -> Clip:
+def single_clip(audio: Audio) -> Clip:
     if _is_folder(clip := as_clip(audio)):
         raise UserError(f"{clip.name} is a folder; name one audio file")
     return clip

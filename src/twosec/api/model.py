@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from twosec.api.clips import AnyPath
-from twosec.api.listening import WIDE_RATE, WIDEBAND_HZ, Heard
 from twosec.api.results import Band
+from twosec.api.screened import WIDEBAND_HZ, WIDEBAND_RATE, Screened
 from twosec.arrays import Floats
 from twosec.errors import UserError
 from twosec.features.augment.channels import TELEPHONE_RATE
@@ -24,7 +24,7 @@ from twosec.system.recogniser import Features, System
 WIDEBAND: Band = "wideband"
 TELEPHONE: Band = "telephone"
 BANDS = (WIDEBAND, TELEPHONE)
-RATES = {WIDEBAND: WIDE_RATE, TELEPHONE: TELEPHONE_RATE}
+RATES = {WIDEBAND: WIDEBAND_RATE, TELEPHONE: TELEPHONE_RATE}
 POPULATION_FILE = "population.txt"
 SHIPPED = Path(__file__).parents[1] / "shipped_model"
 
@@ -77,26 +77,30 @@ class Model:
             self._systems[band] = System.load(Path(self.name, file_of(band)), content)
         return self._systems[band]
 
-    def bands_for(self, heard: Heard) -> list[Band]:
+    def bands_for(self, screened: Screened) -> list[Band]:
         """Those that can take this speech, the better first."""
-        return [band for band in self.bands if band == TELEPHONE or heard.is_wideband]
+        return [band for band in self.bands if band == TELEPHONE or screened.is_wideband]
 
-    def checked(self, heard: Heard) -> Heard:
-        if heard.recording.problem or self.bands_for(heard):
-            return heard
-        return heard.refused(f"its speech ends below {WIDEBAND_HZ} Hz, and this model is for wideband only")
+    def checked(self, screened: Screened) -> Screened:
+        if screened.recording.problem or self.bands_for(screened):
+            return screened
+        problem = f"its speech ends below {WIDEBAND_HZ} Hz, and this model is for wideband only"
+        return Screened.refused(screened.recording, problem)
 
-    def enroll(self, recordings: Sequence[Heard]) -> Voiceprint:
-        by_band = {band: [one for one in recordings if band in self.bands_for(one)] for band in self.bands}
+    def enroll(self, recordings: Sequence[Screened]) -> Voiceprint:
+        by_band = {
+            band: [screened for screened in recordings if band in self.bands_for(screened)]
+            for band in self.bands
+        }
         return {
-            band: self.system(band).enroll((one.samples, one.rate) for one in own)
-            for band, own in by_band.items()
-            if own
+            band: self.system(band).enroll((screened.samples, screened.rate) for screened in usable)
+            for band, usable in by_band.items()
+            if usable
         }
 
-    def features(self, band: Band, heard: Heard) -> Features:
+    def features(self, band: Band, screened: Screened) -> Features:
         system = self.system(band)
-        return system.features(condition((heard.samples, heard.rate), system.settings.shared))
+        return system.features(condition((screened.samples, screened.rate), system.settings.shared))
 
     def log10_lrs(self, band: Band, vectors: Floats, tests: Sequence[Features]) -> Floats:
         """[speakers, tests]"""

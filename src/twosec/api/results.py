@@ -10,7 +10,7 @@ Band = Literal["wideband", "telephone"]
 
 @dataclass(frozen=True)
 class Recording:
-    """One channel of some audio, as it was heard."""
+    """One channel of some audio, and what screening found."""
 
     file: str
     channel: int | None

@@ -10,9 +10,9 @@ from sqlite3 import Connection, DatabaseError
 import numpy as np
 import soundfile
 
-from twosec.api.listening import Heard
 from twosec.api.model import BANDS, Voiceprint
 from twosec.api.results import Band, Recording, Speaker
+from twosec.api.screened import Screened
 from twosec.arrays import Floats, blocks
 from twosec.features.augment.channels import HEADROOM
 from twosec.features.vad.quality import Quality
@@ -22,8 +22,8 @@ BLOCK_VALUES = 2**24
 _VECTOR = np.dtype("<f4")
 
 
-def digest(heard: Heard) -> str:
-    return hashlib.sha256(heard.samples.tobytes()).hexdigest()
+def digest(screened: Screened) -> str:
+    return hashlib.sha256(screened.samples.tobytes()).hexdigest()
 
 
 def read_speakers(connection: Connection, name: str | None = None) -> list[Speaker]:
@@ -46,12 +46,12 @@ def read_digests(connection: Connection, name: str) -> set[str]:
     return {key for (key,) in connection.execute("SELECT digest FROM recordings WHERE speaker = ?", [name])}
 
 
-def read_speech(connection: Connection, name: str) -> dict[str, Heard]:
+def read_speech(connection: Connection, name: str) -> dict[str, Screened]:
     """By digest."""
     rows = connection.execute("SELECT digest, description, flac FROM recordings WHERE speaker = ?", [name])
     try:
         return {
-            key: Heard(_recording(text), *soundfile.read(io.BytesIO(flac), dtype="float32"))
+            key: Screened(_recording(text), *soundfile.read(io.BytesIO(flac), dtype="float32"))
             for key, text, flac in rows
         }
     except (ValueError, TypeError, KeyError, soundfile.SoundFileError):
@@ -71,16 +71,18 @@ def read_vectors(connection: Connection, band: Band, names: Sequence[str], size:
         yield vectors[: block.stop - block.start]
 
 
-def write_speaker(connection: Connection, name: str, speech: Mapping[str, Heard], voice: Voiceprint) -> None:
+def write_speaker(
+    connection: Connection, name: str, speech: Mapping[str, Screened], voiceprint: Voiceprint
+) -> None:
     delete_speaker(connection, name)
-    for key, heard in speech.items():
-        quality = heard.recording.quality
+    for key, screened in speech.items():
+        quality = screened.recording.quality
         assert quality is not None
         connection.execute(
             "INSERT INTO recordings VALUES (?, ?, ?, ?, ?)",
-            [name, key, quality.speech_seconds, json.dumps(asdict(heard.recording)), _flac(heard)],
+            [name, key, quality.speech_seconds, json.dumps(asdict(screened.recording)), _flac(screened)],
         )
-    for band, vector in voice.items():
+    for band, vector in voiceprint.items():
         connection.execute(
             "INSERT INTO voiceprints VALUES (?, ?, ?)", [name, band, vector.astype(_VECTOR).tobytes()]
         )
@@ -96,8 +98,8 @@ def _recording(text: str) -> Recording:
     return Recording(**fields | {"quality": Quality(**fields["quality"])})
 
 
-def _flac(heard: Heard) -> bytes:
+def _flac(screened: Screened) -> bytes:
     file = io.BytesIO()
-    loud = heard.samples * (HEADROOM / np.abs(heard.samples).max())
-    soundfile.write(file, loud, heard.rate, "PCM_16", format="FLAC")
+    loud = screened.samples * (HEADROOM / np.abs(screened.samples).max())
+    soundfile.write(file, loud, screened.rate, "PCM_16", format="FLAC")
     return file.getvalue()

@@ -10,19 +10,19 @@ from sqlite3 import Connection
 import numpy as np
 
 from twosec.api import rows
-from twosec.api.clips import AnyPath, Audio, Clip, all_clips, clips_by_speaker, one_clip
+from twosec.api.clips import AnyPath, Audio, Clip, all_clips, clips_by_speaker, single_clip
 from twosec.api.database import Database
 from twosec.api.decisions import check_threshold, identification, match_threshold
-from twosec.api.listening import Heard, listen, listen_to_one
 from twosec.api.model import Model
 from twosec.api.results import Band, Candidate, Comparison, Enrolment, Identification, Recording, Speaker
+from twosec.api.screened import Screened, screen_channels, screen_single_speaker
 from twosec.arrays import Floats
 from twosec.errors import UserError, suggestion
 from twosec.models.background import batches
 from twosec.progress import progress
 
-MOST_SECONDS_A_SPEAKER = 300
-LONGEST_NAME = 200
+MAX_SECONDS_PER_SPEAKER = 300
+MAX_NAME_LENGTH = 200
 TESTS_PER_BLOCK = 16
 
 
@@ -47,13 +47,13 @@ class Store:
     def enroll(self, name: str, *audio: Audio, replace: bool = False) -> Enrolment:
         """Add these recordings to the speaker's, or put them in their place. A folder means its files."""
         name, clips = _checked_name(name), all_clips(audio)
-        return self._enroll(name, map(listen_to_one, progress(clips, "recordings")), replace)
+        return self._enroll(name, map(screen_single_speaker, progress(clips, "recordings")), replace)
 
     def enroll_folder(self, folder: AnyPath | Clip, *, replace: bool = False) -> list[Enrolment]:
         """One subfolder a speaker. Run again after an interruption, it adds only what is missing."""
         speakers = [(_checked_name(name), clips) for name, clips in clips_by_speaker(folder).items()]
         return [
-            self._enroll(name, map(listen_to_one, clips), replace)
+            self._enroll(name, map(screen_single_speaker, clips), replace)
             for name, clips in progress(speakers, "speakers")
         ]
 
@@ -64,7 +64,7 @@ class Store:
         if top is not None and top < 1:
             raise UserError(f"top is the length of the ranking, 1 or more, not {top}")
         check_threshold(threshold)
-        sides = (side for clip in progress(all_clips(audio), "recordings") for side in listen(clip))
+        sides = (side for clip in progress(all_clips(audio), "recordings") for side in screen_channels(clip))
         return [
             identification(test.recording, candidates, threshold, top)
             for block in batches(map(self.model.checked, sides), TESTS_PER_BLOCK)
@@ -73,13 +73,13 @@ class Store:
 
     def verify(self, name: str, audio: Audio, *, threshold: float | None = None) -> Comparison:
         check_threshold(threshold)
-        test = self.model.checked(listen_to_one(one_clip(audio)))
-        candidates = {one.name: one for one in self._candidates([test])[0]}
+        test = self.model.checked(screen_single_speaker(single_clip(audio)))
+        candidates = {candidate.name: candidate for candidate in self._candidates([test])[0]}
         if test.recording.problem:
-            self._enrolled([name], [one.name for one in self.speakers()])
+            self._enrolled([name], [speaker.name for speaker in self.speakers()])
             return Comparison([test.recording], "cannot tell")
         claimed = candidates.pop(*self._enrolled([name], candidates))
-        least = match_threshold(threshold, rivals=list(candidates.values()))
+        least = match_threshold(threshold, nontargets=list(candidates.values()))
         return Comparison.of([test.recording], claimed.log10_lr, claimed.band, least)
 
     def remove(self, *names: str) -> None:
@@ -110,50 +110,52 @@ class Store:
         if not is_part or target._database.path.samefile(self._database.path):
             raise UserError(f"{target._database.path} is a store already; name a new one")
 
-    def _enroll(self, name: str, recordings: Iterable[Heard], replace: bool) -> Enrolment:
-        return self._add(name, ((rows.digest(heard), heard) for heard in recordings), replace)
+    def _enroll(self, name: str, recordings: Iterable[Screened], replace: bool) -> Enrolment:
+        return self._add(name, ((rows.digest(screened), screened) for screened in recordings), replace)
 
-    def _add(self, name: str, offered: Iterable[tuple[str, Heard]], replace: bool) -> Enrolment:
+    def _add(self, name: str, offered: Iterable[tuple[str, Screened]], replace: bool) -> Enrolment:
         exists = self._database.exists()
         model = self._wanted or (self.model if exists else Model.load())
         speech = self._speech(name) if exists and not replace else {}
-        new, recordings = _admit(((key, model.checked(heard)) for key, heard in offered), speech)
-        if all(one.problem for one in recordings):
+        new, recordings = _admit(((key, model.checked(screened)) for key, screened in offered), speech)
+        if all(recording.problem for recording in recordings):
             return Enrolment(name, None, recordings)
         if not exists:
             self._database.create(model)
             self._require_model(model)
         # The slow part holds no lock. If another writer has changed this speaker meanwhile, it is redone.
         while True:
-            voice = model.enroll(list((speech | new).values())) if new else {}
+            voiceprint = model.enroll(list((speech | new).values())) if new else {}
             with self._database.transaction(writing=True) as connection:
                 if replace or rows.read_digests(connection, name) == speech.keys():
                     if new:
-                        rows.write_speaker(connection, name, speech | new, voice)
+                        rows.write_speaker(connection, name, speech | new, voiceprint)
                     return Enrolment(name, next(iter(rows.read_speakers(connection, name)), None), recordings)
             speech = self._speech(name)
 
-    def _speech(self, name: str) -> dict[str, Heard]:
+    def _speech(self, name: str) -> dict[str, Screened]:
         with self._database.transaction() as connection:
             return rows.read_speech(connection, name)
 
-    def _candidates(self, tests: Sequence[Heard]) -> list[list[Candidate]]:
+    def _candidates(self, tests: Sequence[Screened]) -> list[list[Candidate]]:
         """Each test meets each speaker in the widest band that both have."""
         candidates: list[list[Candidate]] = [[] for _ in tests]
-        routes = [() if test.recording.problem else tuple(self.model.bands_for(test)) for test in tests]
+        bands_by_test = [
+            () if test.recording.problem else tuple(self.model.bands_for(test)) for test in tests
+        ]
         with self._database.transaction() as connection:
-            if not (held := rows.bands_by_speaker(connection)):
+            if not (enrolled := rows.bands_by_speaker(connection)):
                 raise UserError(f"nobody is enrolled in {self._database.path}")
-            for route in set(routes):
-                places = [place for place, own in enumerate(routes) if own == route]
-                for band, names in _by_band(route, held):
+            for bands in set(bands_by_test):
+                places = [place for place, test_bands in enumerate(bands_by_test) if test_bands == bands]
+                for band, names in _by_band(bands, enrolled):
                     scored = self._score(connection, band, names, [tests[place] for place in places])
                     for place, column in zip(places, scored.T.tolist(), strict=True):
                         candidates[place] += map(Candidate, names, column, itertools.repeat(band))
         return candidates
 
     def _score(
-        self, connection: Connection, band: Band, names: Sequence[str], tests: Sequence[Heard]
+        self, connection: Connection, band: Band, names: Sequence[str], tests: Sequence[Screened]
     ) -> Floats:
         """log10 ratios [names, tests]."""
         features = [self.model.features(band, test) for test in tests]
@@ -176,24 +178,27 @@ class Store:
 
 
 def _admit(
-    offered: Iterable[tuple[str, Heard]], held: Mapping[str, Heard]
-) -> tuple[dict[str, Heard], list[Recording]]:
+    offered: Iterable[tuple[str, Screened]], stored: Mapping[str, Screened]
+) -> tuple[dict[str, Screened], list[Recording]]:
     """The speech that is usable and new, by digest, and what became of each recording."""
-    new: dict[str, Heard] = {}
+    new: dict[str, Screened] = {}
     recordings = []
-    for key, heard in offered:
-        if not heard.recording.problem and key not in held and key not in new:
-            if sum(one.seconds for one in (*held.values(), *new.values())) < MOST_SECONDS_A_SPEAKER:
-                new[key] = heard
+    for key, screened in offered:
+        if not screened.recording.problem and key not in stored and key not in new:
+            if sum(kept.seconds for kept in (*stored.values(), *new.values())) < MAX_SECONDS_PER_SPEAKER:
+                new[key] = screened
             else:
-                heard = heard.refused(f"the speaker has {MOST_SECONDS_A_SPEAKER} s already, which is plenty")
-        recordings.append(heard.recording)
+                problem = f"the speaker has {MAX_SECONDS_PER_SPEAKER} s already, which is plenty"
+                screened = Screened.refused(screened.recording, problem)
+        recordings.append(screened.recording)
     return new, recordings
 
 
-def _by_band(route: Sequence[Band], held: Mapping[str, list[Band]]) -> Iterator[tuple[Band, list[str]]]:
-    left = dict(held)
-    for band in route:
+def _by_band(
+    test_bands: Sequence[Band], enrolled: Mapping[str, list[Band]]
+) -> Iterator[tuple[Band, list[str]]]:
+    left = dict(enrolled)
+    for band in test_bands:
         if members := [name for name, bands in left.items() if band in bands]:
             yield band, members
         left = {name: bands for name, bands in left.items() if band not in bands}
@@ -208,8 +213,10 @@ def _normalised(name: str) -> str:
 
 def _checked_name(name: str) -> str:
     name = _normalised(name)
-    if not 0 < len(name) <= LONGEST_NAME or any(unicodedata.category(one) in ("Cc", "Cs") for one in name):
-        raise UserError(f"a name is 1 to {LONGEST_NAME} printable characters, not {name!r}")
+    if not 0 < len(name) <= MAX_NAME_LENGTH or any(
+        unicodedata.category(character) in ("Cc", "Cs") for character in name
+    ):
+        raise UserError(f"a name is 1 to {MAX_NAME_LENGTH} printable characters, not {name!r}")
     if name.lower() in ("unknown", "cannot tell"):
         raise UserError(f"{name!r} is what twosec answers when it names nobody; choose another name")
     return name

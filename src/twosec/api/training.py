@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from twosec.api.clips import AnyPath, Clip, as_clip, clips_by_speaker
-from twosec.api.listening import listen_to_one
 from twosec.api.model import BANDS, POPULATION_FILE, TELEPHONE, WIDEBAND, Model, file_of, require_usable
 from twosec.api.results import Band
+from twosec.api.screened import screen_single_speaker
 from twosec.errors import UserError, first_reasons
 from twosec.io.conf import load_settings
 from twosec.io.data.directory import DataDir
@@ -25,7 +25,7 @@ from twosec.system.calibration_trials import GREATEST_SHARE, LEAST_SPEAKERS
 from twosec.system.expert_conf import ExpertSettings
 from twosec.system.expert_training import train_experts
 
-LEAST_TRAINING_SPEAKERS = round(LEAST_SPEAKERS / GREATEST_SHARE)
+MIN_TRAINING_SPEAKERS = round(LEAST_SPEAKERS / GREATEST_SHARE)
 # A few dull recordings among wideband ones are part of what the system will meet.
 NEARLY_ALL = 0.95
 
@@ -64,12 +64,12 @@ def train(
     else:
         data, wide_ids = _survey_folder(clip, left_out)
     by_band = _by_band(data, wide_ids, left_out)
-    speakers = {band: len(own.by_speaker()) for band, own in by_band.items()}
+    speakers = {band: len(band_data.by_speaker()) for band, band_data in by_band.items()}
     population = population or f"the {speakers[TELEPHONE]} speakers of {Path(clip.name).resolve().name}"
     target.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target, prefix=".partial") as draft:
-        for band, own in by_band.items():
-            system, skipped = train_experts(settings[band], own, Jobs(jobs or cores()))
+        for band, band_data in by_band.items():
+            system, skipped = train_experts(settings[band], band_data, Jobs(jobs or cores()))
             system.save(Path(draft, file_of(band)))
             left_out |= {f"{key} ({band})": reason for key, reason in skipped.items()}
         Path(draft, POPULATION_FILE).write_text(f"{population}\n", "utf-8", "replace")
@@ -107,16 +107,16 @@ def _survey_folder(folder: Clip, left_out: dict[str, str]) -> tuple[DataDir, set
     utterances, wide = [], set()
     for speaker, clips in progress(clips_by_speaker(folder).items(), "survey"):
         for clip in clips:
-            path, heard = Path(clip.name), listen_to_one(clip)
-            if heard.recording.problem:
-                left_out[clip.name] = heard.recording.problem
+            path, screened = Path(clip.name), screen_single_speaker(clip)
+            if screened.recording.problem:
+                left_out[clip.name] = screened.recording.problem
                 continue
             key = utterance_id(speaker, str(path.relative_to(Path(folder.name, speaker))))
-            side, end = heard.recording.channel and heard.recording.channel - 1, heard.recording.end
+            side, end = screened.recording.channel and screened.recording.channel - 1, screened.recording.end
             utterances.append(
                 Utterance(key, speaker_id(speaker), file_source(path), key, clip.start, end, side)
             )
-            wide |= {key} if heard.is_wideband else set()
+            wide |= {key} if screened.is_wideband else set()
     return DataDir(utterances), wide
 
 
@@ -124,21 +124,25 @@ def _survey_data(data: DataDir, left_out: dict[str, str]) -> tuple[DataDir, set[
     check_recordings(data.utterances)
     wide = set()
     for utterance, audio in load_excerpts(progress(data.utterances, "survey"), left_out):
-        heard = listen_to_one(Clip(audio))
-        if heard.recording.problem:
-            left_out[utterance.id] = heard.recording.problem
-        elif heard.is_wideband:
+        screened = screen_single_speaker(Clip(audio))
+        if screened.recording.problem:
+            left_out[utterance.id] = screened.recording.problem
+        elif screened.is_wideband:
             wide.add(utterance.id)
-    return data.having(one for one in data.utterances if one.id not in left_out), wide
+    return data.having(utterance for utterance in data.utterances if utterance.id not in left_out), wide
 
 
 def _by_band(data: DataDir, wide_ids: set[str], left_out: Mapping[str, str]) -> dict[Band, DataDir]:
-    if len(data.by_speaker()) < LEAST_TRAINING_SPEAKERS:
+    if len(data.by_speaker()) < MIN_TRAINING_SPEAKERS:
         raise UserError(
-            f"training needs the speech of {LEAST_TRAINING_SPEAKERS} speakers or more, and found "
+            f"training needs the speech of {MIN_TRAINING_SPEAKERS} speakers or more, and found "
             f"{len(data.by_speaker())}; a few people need no training, only enrolment"
             + first_reasons(left_out)
         )
-    wide = data.having(one for one in data.utterances if one.id in wide_ids)
+    wide = data.having(utterance for utterance in data.utterances if utterance.id in wide_ids)
     by_band = {WIDEBAND: data if len(wide) >= NEARLY_ALL * len(data) else wide, TELEPHONE: data}
-    return {band: own for band, own in by_band.items() if len(own.by_speaker()) >= LEAST_TRAINING_SPEAKERS}
+    return {
+        band: band_data
+        for band, band_data in by_band.items()
+        if len(band_data.by_speaker()) >= MIN_TRAINING_SPEAKERS
+    }

@@ -53,7 +53,7 @@ def identify(arguments: Namespace) -> Answer:
     results = store.identify(*_clips(arguments), threshold=arguments.threshold, top=arguments.top or None)
     fields = {"results": results, "population": store.model.population}
     lines = wording.identifications(results, store.model.population)
-    return Answer(fields, lines, max(CODES[one.decision] for one in results))
+    return Answer(fields, lines, max(CODES[result.decision] for result in results))
 
 
 def verify(arguments: Namespace) -> Answer:
@@ -63,7 +63,10 @@ def verify(arguments: Namespace) -> Answer:
 
 
 def compare(arguments: Namespace) -> Answer:
-    model, (a, b) = Model.load(arguments.model), (_clip(arguments, vars(arguments)[one], one) for one in "ab")
+    model, (a, b) = (
+        Model.load(arguments.model),
+        (_clip(arguments, vars(arguments)[side], side) for side in "ab"),
+    )
     return _compared(twosec.compare(a, b, model=model, threshold=arguments.threshold), model, "one speaker")
 
 
@@ -116,7 +119,7 @@ def _clips(arguments: Namespace) -> list[Clip]:
 
 
 def _enrolled(enrolments: Sequence[Enrolment]) -> Answer:
-    left_out = any(recording.problem for one in enrolments for recording in one.recordings)
+    left_out = any(recording.problem for enrolment in enrolments for recording in enrolment.recordings)
     return Answer(
         {"enrolments": enrolments}, wording.enrolments(enrolments), CANNOT_TELL if left_out else DONE
     )
@@ -129,5 +132,8 @@ def _compared(result: Comparison, model: Model, who: str) -> Answer:
 
 COMMANDS = {
     "list": list_speakers,
-    **{one.__name__: one for one in (enroll, identify, verify, compare, link, remove, migrate, train)},
+    **{
+        command.__name__: command
+        for command in (enroll, identify, verify, compare, link, remove, migrate, train)
+    },
 }

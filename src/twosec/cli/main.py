@@ -36,9 +36,11 @@ def build_parser() -> argparse.ArgumentParser:
 
     def command(name: str, about: str, *shared: str, usage: str | None = None) -> argparse.ArgumentParser:
         description = f"{about[0].upper()}{about[1:]}."
-        own = commands.add_parser(name, help=about, description=description, usage=usage, epilog=EXIT_CODES)
-        _add_shared(own, shared)
-        return own
+        subparser = commands.add_parser(
+            name, help=about, description=description, usage=usage, epilog=EXIT_CODES
+        )
+        _add_shared(subparser, shared)
+        return subparser
 
     enroll = command(
         "enroll",

@@ -21,7 +21,10 @@ WIDTH = 100
 
 def printable(line: str, encoding: str) -> str:
     """A file's name may hold bytes that aren't text, or that would steer the terminal."""
-    shown = "".join(ascii(one)[1:-1] if unicodedata.category(one) in ("Cc", "Cs") else one for one in line)
+    shown = "".join(
+        ascii(character)[1:-1] if unicodedata.category(character) in ("Cc", "Cs") else character
+        for character in line
+    )
     return shown.encode(encoding, "backslashreplace").decode(encoding)
 
 
@@ -32,16 +35,17 @@ def identifications(results: Sequence[Identification], population: str) -> Itera
             continue
         yield f"{_label(result.recording)}: {result.speaker or 'unknown'}"
         yield f"  {_condition(result.recording)}; a match needs log10 LR {result.threshold:+.2f}"
-        width = max(len(one.name) for one in result.ranking)
-        for rank, one in enumerate(result.ranking, 1):
-            yield f"  {rank:3}  {one.name:{width}}  log10 LR {one.log10_lr:+6.2f}  {one.band}"
+        width = max(len(candidate.name) for candidate in result.ranking)
+        for rank, candidate in enumerate(result.ranking, 1):
+            ratio = f"log10 LR {candidate.log10_lr:+6.2f}"
+            yield f"  {rank:3}  {candidate.name:{width}}  {ratio}  {candidate.band}"
     if any(result.ranking for result in results):
         yield from _footer(population)
 
 
 def comparison(result: Comparison, who: str, population: str) -> Iterator[str]:
     if result.log10_lr is None:
-        yield from (_cannot_tell(one) for one in result.recordings if one.problem)
+        yield from (_cannot_tell(recording) for recording in result.recordings if recording.problem)
         return
     needed = f"a match needs {result.threshold:+.2f}"
     yield f"{result.decision}: log10 LR {result.log10_lr:+.2f}, {result.band}; {needed}"
@@ -52,14 +56,14 @@ def comparison(result: Comparison, who: str, population: str) -> Iterator[str]:
     other = "two speakers" if len(result.recordings) > 1 else "someone else"
     likelier, less_likely = (who, other) if result.log10_lr >= 0 else (other, who)
     yield f"  The speech is {times} times as likely from {likelier} as from {less_likely}."
-    yield from (f"  {_label(one)}: {_condition(one)}" for one in result.recordings)
+    yield from (f"  {_label(recording)}: {_condition(recording)}" for recording in result.recordings)
     yield from _footer(population)
 
 
 def linking(result: Linking) -> Iterator[str]:
     for number, group in enumerate(result.groups, 1):
         yield f"speaker {number}: {_count(len(group), 'recording')}"
-        yield from (f"  {_label(one)}" for one in group)
+        yield from (f"  {_label(recording)}" for recording in group)
     yield from map(_cannot_tell, result.left_out)
     if result.groups:
         yield f"Groups join above a mean log10 LR of {result.threshold:+.2f}."
@@ -74,12 +78,16 @@ def enrolments(results: Sequence[Enrolment]) -> Iterator[str]:
             yield f"{result.name}: {_holdings(result.speaker)}; more speech would help"
         else:
             yield f"{result.name}: {_holdings(result.speaker)}"
-        yield from (f"  left out {_label(one)}: {one.problem}" for one in result.recordings if one.problem)
+        yield from (
+            f"  left out {_label(recording)}: {recording.problem}"
+            for recording in result.recordings
+            if recording.problem
+        )
 
 
 def listing(speakers: Sequence[Speaker], model: Model, is_shipped: bool) -> Iterator[str]:
-    width = max((len(one.name) for one in speakers), default=0)
-    yield from (f"{one.name:{width}}  {_holdings(one)}" for one in speakers)
+    width = max((len(speaker.name) for speaker in speakers), default=0)
+    yield from (f"{speaker.name:{width}}  {_holdings(speaker)}" for speaker in speakers)
     origin = "the one that twosec ships" if is_shipped else "not the one that this twosec ships"
     yield from _paragraph(
         f"{_count(len(speakers), 'speaker')}. Model {model.checksum[:12]}, {origin}, "

@@ -1,12 +1,49 @@
-"""Which recordings share a speaker, from the scores of their pairs, with the number of speakers unknown."""
+"""Which recordings share a speaker: the scores of all their pairs, and clusters of any number of speakers.
 
+`twosec link` and egs/forensic both go through `score_all_pairs` and then `cluster_recordings`.
+"""
+
+import itertools
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Generic, Self, TypeVar
 
 import numpy as np
 
 from twosec.arrays import Bools, Floats, Ints
 from twosec.errors import UserError
+
+TESTS_PER_BLOCK = 16
+
+Test = TypeVar("Test")
+
+
+@dataclass(frozen=True, eq=False)
+class PairScorer(Generic[Test]):
+    """One system's speaker models of the recordings that it can take, and how it scores them."""
+
+    recordings: Sequence[int]
+    """Their places among all the recordings."""
+    models: Floats
+    """[recordings, model size]"""
+    score: Callable[[Floats, Sequence[Test]], Floats]
+    """Models and tests to [models, tests]."""
+
+
+def score_all_pairs(scorers: Sequence[PairScorer[Test]], tests: Iterable[Test], count: int) -> Floats:
+    """[count, count], symmetric: each recording of a pair is the model once and the test once.
+
+    A pair goes to the first scorer that has both. `tests` is read a block at a time.
+    """
+    scores, numbered = np.full((count, count), np.nan), enumerate(tests)
+    while block := dict(itertools.islice(numbered, TESTS_PER_BLOCK)):
+        for scorer in scorers:
+            rows = scorer.recordings
+            if columns := [place for place in block if place in rows and np.isnan(scores[rows, place]).any()]:
+                cells = np.ix_(rows, columns)
+                new = scorer.score(scorer.models, [block[place] for place in columns])
+                scores[cells] = np.where(np.isnan(scores[cells]), new, scores[cells])
+    return np.asarray((scores + scores.T) / 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +111,24 @@ class Tree:
         )
 
 
-def link(llrs: Floats, threshold: float = 0.0, apart: Bools | None = None) -> Ints:
-    """Each recording's cluster, from log-likelihood ratios [n, n] whose diagonal is ignored."""
-    return Tree.grow(llrs, apart).clusters(threshold)
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    tree: Tree
+    threshold: float
+    """Groups whose pairs score above this on average are one cluster."""
+
+    @property
+    def labels(self) -> Ints:
+        return self.tree.clusters(self.threshold)
+
+
+def cluster_recordings(
+    scores: Floats, threshold: float | Callable[[Tree, Floats], float], calls: Sequence[str] | None = None
+) -> Clustering:
+    """From the scores of all pairs, at a threshold or by a rule that finds one, such as `Tree.clearest_cut`.
+
+    `calls` names the call that each recording is a side of. Two sides of one call never share a cluster.
+    """
+    apart = None if calls is None else np.array(calls)[:, None] == np.array(calls)
+    tree = Tree.grow(scores, apart)
+    return Clustering(tree, float(threshold(tree, scores) if callable(threshold) else threshold))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from twosec.corpora.provenance import source_name
 from twosec.errors import UnusableAudio, UserError, first_reasons
 from twosec.io.audio import AUDIO_SUFFIXES, audio_files
 from twosec.io.data.directory import DataDir
@@ -28,6 +29,8 @@ from twosec.settings import option
 
 CALL, QUESTIONED, REFERENCE = "call", "questioned", "reference"
 INPUTS, CALL_NAMES, TRUTH = "inputs.csv", "calls.txt", "truth.csv"
+# For the stage scripts: the questioned recording's id, and what results call the case.
+QUESTIONED_ID, SOURCE = "questioned.txt", "source.txt"
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class Case:
 
 
 @dataclass
-class _Intake:
+class _CaseBuilder:
     segmentations: Segmentations
     utterances: dict[str, Utterance] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)
@@ -71,25 +74,31 @@ class _Intake:
     def sides(self, path: Path, role: str, prefix: str = "") -> list[Side]:
         """None if the file can't be used, which only the questioned one must."""
         checksum = file_sha256(path)
-        twin = next((other for other, known in self.checksums.items() if known == checksum), None)
+        duplicate = next((other for other, known in self.checksums.items() if known == checksum), None)
         self.checksums[path] = checksum
         try:
-            if twin and role == REFERENCE:
-                raise UnusableAudio(f"it is the same file as {twin}, and would flatter the calibration")
+            if duplicate and role == REFERENCE:
+                raise UnusableAudio(f"it is the same file as {duplicate}, and would flatter the calibration")
             sides = find_sides(path, self.segmentations)
             if len(sides) > 1 and role == REFERENCE:
                 raise UnusableAudio(
-                    "it holds several voices; give it a segmentation that marks the speaker's"
+                    "it holds several voices; give it a segmentation that segmentation the speaker's"
                 )
         except UnusableAudio as error:
             if role == QUESTIONED:
                 raise
             self.skipped[_key(role, prefix + path.stem)] = str(error)
             return []
-        if (marks := sides[0].segmentation) and len(sides) == 1 and marks.suffix.lower() != ".rttm":
-            self.single.append(marks.name)
-        if twin:
-            self.notes.append(f"{path.name} is the same file as {twin.name}; their comparison means nothing.")
+        if (
+            (segmentation := sides[0].segmentation)
+            and len(sides) == 1
+            and segmentation.suffix.lower() != ".rttm"
+        ):
+            self.single.append(segmentation.name)
+        if duplicate:
+            self.notes.append(
+                f"{path.name} is the same file as {duplicate.name}; their comparison means nothing."
+            )
         return sides
 
     def add(self, path: Path, side: Side, role: str, speaker: str = "", prefix: str = "") -> str:
@@ -106,9 +115,11 @@ class _Intake:
     def remarks(self, files: list[Path]) -> list[str]:
         read = {*AUDIO_SUFFIXES, *SUFFIXES, ".csv"}
         lists = {
-            "These segmentations belong to no audio file": [one.name for one in self.segmentations.unused()],
+            "These segmentations belong to no audio file": [
+                path.name for path in self.segmentations.unused()
+            ],
             "These files are not audio by their suffix": [
-                one.name for one in files if one.suffix.lower() not in read
+                path.name for path in files if path.suffix.lower() not in read
             ],
         }
         if self.segmentations.settings.labels == "auto":
@@ -122,37 +133,40 @@ def prepare_case(
     calls: Path, reference: Path | None, questioned: list[Path], settings: CaseSettings, out: OutputDir
 ) -> str:
     """`questioned` is empty, or the audio and then its segmentations. Returns the summary line."""
-    intake = _Intake(Segmentations(settings))
+    builder = _CaseBuilder(Segmentations(settings))
     files = [path for folder in (calls, reference) if folder for path in visible_files(folder)]
-    intake.segmentations.add(dict.fromkeys(files + questioned[1:]))
+    builder.segmentations.add(dict.fromkeys(files + questioned[1:]))
     elsewhere = {path.resolve() for path in questioned[:1] + (audio_files(reference) if reference else [])}
     names = []  # with those that can't be used, which a truth file may still name
     for path in (path for path in audio_files(calls) if path.resolve() not in elsewhere):
-        sides = intake.sides(path, CALL)
-        names += [intake.add(path, side, CALL) for side in sides] or [path.stem]
+        sides = builder.sides(path, CALL)
+        names += [builder.add(path, side, CALL) for side in sides] or [path.stem]
     write_lines(out.path / CALL_NAMES, names)
     for path in questioned[:1]:
-        intake.add(path, _questioned_side(path, intake.sides(path, QUESTIONED), settings), QUESTIONED)
-    if len(intake.utterances) < 2:
+        builder.add(path, _questioned_side(path, builder.sides(path, QUESTIONED), settings), QUESTIONED)
+    if len(builder.utterances) < 2:
         raise UserError(
             f"a case needs two recordings or more, and {calls} has too few that can be used"
-            + first_reasons(intake.skipped)
+            + first_reasons(builder.skipped)
         )
     for speaker, prefix, path in _reference_files(reference) if reference else ():
-        for side in intake.sides(path, REFERENCE, prefix):
-            intake.add(path, side, REFERENCE, speaker, prefix)
+        for side in builder.sides(path, REFERENCE, prefix):
+            builder.add(path, side, REFERENCE, speaker, prefix)
 
     case = Case(
-        DataDir([*intake.utterances.values()], tables={"utt2name": intake.names, "utt2role": intake.roles})
+        DataDir([*builder.utterances.values()], tables={"utt2name": builder.names, "utt2role": builder.roles})
     )
     case.data.write(out.path)
-    rows = ((path.absolute(), path.stat().st_size, checksum) for path, checksum in intake.checksums.items())
+    write_lines(out.path / QUESTIONED_ID, case.having(QUESTIONED))
+    folder = calls.absolute()
+    write_lines(out.path / SOURCE, [source_name(folder.parent if folder.name == "calls" else folder)])
+    rows = ((path.absolute(), path.stat().st_size, checksum) for path, checksum in builder.checksums.items())
     write_csv(out.path / INPUTS, ("file", "bytes", "sha256"), rows)
-    write_lines(out.path / NOTES, intake.remarks(files))
-    write_skipped(out.path, intake.skipped)
+    write_lines(out.path / NOTES, builder.remarks(files))
+    write_skipped(out.path, builder.skipped)
     counts = [len(case.having(role)) for role in (CALL, QUESTIONED, REFERENCE)]
     made = "{} calls, {} questioned and {} reference recordings".format(*counts)
-    return f"{made} in {out.final}" + skipped_remark(intake.skipped, out)
+    return f"{made} in {out.final}" + skipped_remark(builder.skipped, out)
 
 
 def prepare_truth(case_dir: Path, path: Path, out: OutputDir) -> str:

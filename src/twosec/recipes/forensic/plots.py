@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from twosec.arrays import Floats, Ints
-from twosec.evaluation.linking import Tree
+from twosec.evaluation.linking import Clustering, Tree
 from twosec.recipes.forensic.reference_population import Trials
 from twosec.report.figures import as_svg, new_panels, plot_style
 
-MOST_NAMES = 80
-LONGEST_NAME = 24
-MOST_STEPS = 400
+MAX_NAMES = 80
+MAX_NAME_LENGTH = 24
+MAX_STEPS = 400
 
 
 def tippett_plot(sets: Mapping[str, Trials]) -> str:
@@ -20,11 +20,14 @@ def tippett_plot(sets: Mapping[str, Trials]) -> str:
         figure, panels = new_panels(len(sets), "Tippett plot", 4.8, 3.4)
         for axes, (name, trials) in zip(panels, sets.items(), strict=True):
             values = trials.values / np.log(10)
-            grid = np.linspace(values.min() - 0.3, values.max() + 0.3, MOST_STEPS)
-            for label, own in ("same speaker", trials.is_target), ("different speakers", ~trials.is_target):
-                if own.any():
-                    above = 1 - np.searchsorted(np.sort(values[own]), grid) / own.sum()
-                    axes.plot(grid, 100 * above, label=f"{label} ({own.sum()})")
+            grid = np.linspace(values.min() - 0.3, values.max() + 0.3, MAX_STEPS)
+            for label, chosen in (
+                ("same speaker", trials.is_target),
+                ("different speakers", ~trials.is_target),
+            ):
+                if chosen.any():
+                    above = 1 - np.searchsorted(np.sort(values[chosen]), grid) / chosen.sum()
+                    axes.plot(grid, 100 * above, label=f"{label} ({chosen.sum()})")
             axes.axvline(0, color="grey", linewidth=0.5)
             axes.set(title=name, xlabel="log10 likelihood ratio", ylabel="Pairs with at least this ratio, %")
             axes.grid(linewidth=0.3)
@@ -37,19 +40,20 @@ def similarity_plot(values: Floats, names: Sequence[str], tree: Tree, unit: str,
     from matplotlib.colors import CenteredNorm
 
     order = tree.order()
-    shown = np.where(np.eye(len(order), dtype=bool), np.nan, values[np.ix_(order, order)])
+    matrix = np.where(np.eye(len(order), dtype=bool), np.nan, values[np.ix_(order, order)])
     with plot_style():
         figure, (axes,) = new_panels(1, "Similarity of the calls", 8.5, 7.5)
-        image = axes.imshow(shown, cmap="RdBu_r", norm=CenteredNorm(centre), interpolation="none")
+        image = axes.imshow(matrix, cmap="RdBu_r", norm=CenteredNorm(centre), interpolation="none")
         axes.set_xticks(*_ticks(names, order), rotation=90, fontsize=7)
         axes.set_yticks(*_ticks(names, order), fontsize=7)
         figure.colorbar(image, label=unit, shrink=0.7)
         return as_svg(figure)
 
 
-def dendrogram_plot(tree: Tree, threshold: float, names: Sequence[str], unit: str) -> str:
+def dendrogram_plot(clustering: Clustering, names: Sequence[str], unit: str) -> str:
     """Groups that may never join are left apart."""
-    order, clusters = tree.order(), tree.clusters(threshold).tolist()
+    tree, threshold = clustering.tree, clustering.threshold
+    order, clusters = tree.order(), clustering.labels.tolist()
     top = tree.scores[np.isfinite(tree.scores)].max(initial=0) + 0.3
     places, heights = np.argsort(order).astype(float).tolist(), [top] * len(order)
     with plot_style():
@@ -75,14 +79,17 @@ def scatter_plot(classes: Mapping[str, Floats], x: str, y: str) -> str:
     """Each class is [points, 2]."""
     with plot_style():
         figure, (axes,) = new_panels(1, "Two calls and the background", 6, 4.2)
-        dots = [axes.scatter(own[:, 0], own[:, 1], s=9, zorder=-n) for n, own in enumerate(classes.values())]
+        dots = [
+            axes.scatter(points[:, 0], points[:, 1], s=9, zorder=-n)
+            for n, points in enumerate(classes.values())
+        ]
         axes.set(xlabel=x, ylabel=y)
         axes.legend(dots, list(classes), loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
         return as_svg(figure)
 
 
 def _ticks(names: Sequence[str], order: Ints) -> tuple[range, list[str]]:
-    labels = [names[place] for place in order] if len(names) <= MOST_NAMES else []
+    labels = [names[place] for place in order] if len(names) <= MAX_NAMES else []
     return range(len(labels)), [
-        one if len(one) <= LONGEST_NAME else f"…{one[-LONGEST_NAME:]}" for one in labels
+        label if len(label) <= MAX_NAME_LENGTH else f"…{label[-MAX_NAME_LENGTH:]}" for label in labels
     ]

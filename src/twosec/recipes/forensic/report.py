@@ -15,8 +15,8 @@ from twosec.io.output.fingerprint import file_sha256
 from twosec.recipes.forensic import plots, wording
 from twosec.recipes.forensic.case import CALL, QUESTIONED, REFERENCE, Case
 from twosec.recipes.forensic.comparison import LN_10, Comparison, common_bounds, rank_candidates
-from twosec.recipes.forensic.reference_population import Scale
-from twosec.recipes.forensic.results import OURS, bounded_validation, known_pairs
+from twosec.recipes.forensic.reference_population import ValidatedCalibration
+from twosec.recipes.forensic.results import SYSTEM, bounded_validation, known_pairs
 from twosec.recipes.forensic.thesis_report import add_thesis_methods
 from twosec.report.page import Page, Table
 from twosec.report.publish import Findings, figure_text, interval_text
@@ -32,14 +32,14 @@ SPEECH_FACTOR, SNR_MARGIN_DB, BANDWIDTH_MARGIN_HZ, CLIPPED_MARGIN = 1.5, 3, 500,
 class CaseReport:
     case: Case
     quality: Mapping[str, Quality]
-    scales: list[Scale]
+    calibrations: list[ValidatedCalibration]
     comparison: Comparison
     truth: Mapping[str, str]
     findings: Findings
 
     @property
     def unit(self) -> str:
-        return "log10 likelihood ratio" if self.scales else "score"
+        return "log10 likelihood ratio" if self.calibrations else "score"
 
     def page(self, inputs: Path, other_inputs: Sequence[Path]) -> Page:
         """`inputs` is the table of checksums that was made when the audio was first read."""
@@ -66,28 +66,28 @@ class CaseReport:
             f"{self.comparison.clusters.max()} groups. The reference population is "
             f"{len(self.case.having(REFERENCE))} recordings of {len(speakers)} speakers."
         )
-        if not self.scales:
+        if not self.calibrations:
             page.warning(wording.NO_RATIOS)
-        if unlike := [self.case.name(key) for key in self._own_keys() if self._cautions(key)]:
+        if unlike := [self.case.name(key) for key in self._case_keys() if self._cautions(key)]:
             page.warning(wording.UNLIKE.format(names=", ".join(unlike)))
-        if ranked := rank_candidates(self.comparison, self.scales, self.truth):
+        if ranked := rank_candidates(self.comparison, self.calibrations, self.truth):
             self._questioned(page, ranked)
 
     def _questioned(self, page: Page, ranked: list[tuple[str, float]]) -> None:
         name = self.case.name(self.case.having(QUESTIONED)[0])
-        owners = self.comparison.owners(self.truth)
+        candidates = self.comparison.candidates(self.truth)
         rows = [
             (
                 candidate,
-                ", ".join(np.compress(owners == candidate, self.comparison.calls)),
-                wording.in_words(value, *common_bounds(self.scales)) if self.scales else "",
+                ", ".join(np.compress(candidates == candidate, self.comparison.calls)),
+                wording.in_words(value, *common_bounds(self.calibrations)) if self.calibrations else "",
                 figure_text(value),
             )
             for candidate, value in ranked
         ]
         kind = "Speaker" if self.truth else "Group"
         page.table(
-            Table((kind, "Calls", "The score is" if self.scales else "", self.unit), rows, labels=3),
+            Table((kind, "Calls", "The score is" if self.calibrations else "", self.unit), rows, labels=3),
             f"The questioned recording, {name}, against each candidate, best first",
         )
         page.text(wording.CANDIDATES.format(count=len(ranked)) + ("" if self.truth else f" {wording.GROUPS}"))
@@ -95,15 +95,15 @@ class CaseReport:
     def _validation(self, page: Page) -> None:
         page.heading("Validation")
         sets = {}
-        for scale in self.scales[:1]:
-            lower, upper = np.divide(scale.bounds, LN_10)
+        for calibration in self.calibrations[:1]:
+            lower, upper = np.divide(calibration.bounds, LN_10)
             page.text(wording.VALIDATION.format(lower=lower, upper=upper))
-            sets["Reference, leaving speakers out"] = bounded_validation(scale)
+            sets["Reference, leaving speakers out"] = bounded_validation(calibration)
             if len((pairs := known_pairs(self.comparison, self.truth)).values):
                 sets["The calls, by the truth file"] = pairs
         rows = [
-            (one.test_set, one.metric, figure_text(one.value), interval_text(one), one.trials)
-            for one in select(self.findings.results, system=OURS)
+            (result.test_set, result.metric, figure_text(result.value), interval_text(result), result.trials)
+            for result in select(self.findings.results, system=SYSTEM)
         ]
         page.table(
             Table(("Of", "Figure", "Value", "95 % interval", "Trials"), rows, labels=2), wording.FIGURES
@@ -122,10 +122,12 @@ class CaseReport:
         page.table(Table(("Group", "Calls"), rows, labels=2), wording.GROUP_TABLE)
         if len(calls) < 2:
             return
-        centre = 0.0 if self.scales else float(np.median(comparison.shown))
-        matrix = plots.similarity_plot(comparison.shown, names, comparison.tree, self.unit, centre)
+        centre = 0.0 if self.calibrations else float(np.median(comparison.reported))
+        matrix = plots.similarity_plot(
+            comparison.reported, names, comparison.clustering.tree, self.unit, centre
+        )
         page.plot(matrix, f"The {self.unit} of every pair of calls. Red is alike.")
-        tree = plots.dendrogram_plot(comparison.tree, comparison.threshold, names, self.unit)
+        tree = plots.dendrogram_plot(comparison.clustering, names, self.unit)
         page.plot(tree, wording.DENDROGRAM)
         pairs = [(a, b, figure_text(value)) for a, b, value in comparison.pairs()[:LISTED_PAIRS]]
         page.details(
@@ -134,7 +136,7 @@ class CaseReport:
 
     def _recordings(self, page: Page) -> None:
         page.heading("The recordings")
-        page.table(self._quality_table(self._own_keys()), wording.QUALITY)
+        page.table(self._quality_table(self._case_keys()), wording.QUALITY)
         if reference := self.case.having(REFERENCE):
             page.details(self._quality_table(reference), "The reference's recordings")
 
@@ -143,30 +145,32 @@ class CaseReport:
             (
                 self.case.name(key),
                 ", ".join(self._cautions(key)),
-                *(f"{value:.1f}" for value in (one.seconds, one.speech_seconds, one.snr_db)),
-                f"{one.bandwidth_hz:.0f}",
-                f"{100 * one.clipped:.2f}",
+                *(f"{value:.1f}" for value in (quality.seconds, quality.speech_seconds, quality.snr_db)),
+                f"{quality.bandwidth_hz:.0f}",
+                f"{100 * quality.clipped:.2f}",
             )
-            for key, one in zip(keys, map(self.quality.__getitem__, keys), strict=True)
+            for key, quality in zip(keys, map(self.quality.__getitem__, keys), strict=True)
         ]
         header = ("Length, s", "Net speech, s", "SNR, dB", "Bandwidth, Hz", "Clipping, %")
         return Table(("Recording", "Unlike the reference", *header), rows, labels=2)
 
-    def _own_keys(self) -> list[str]:
+    def _case_keys(self) -> list[str]:
         return self.case.having(QUESTIONED) + sorted(self.case.having(CALL), key=self.case.name)
 
     def _cautions(self, key: str) -> list[str]:
         """How a recording lies outside what was validated."""
-        own, known = self.quality[key], [self.quality[one] for one in self.case.having(REFERENCE)]
-        if not self.scales:
+        call, reference = self.quality[key], [self.quality[other] for other in self.case.having(REFERENCE)]
+        if not self.calibrations:
             return []
         faults = {
-            "shorter": all(own.speech_seconds * SPEECH_FACTOR < one.speech_seconds for one in known),
-            "longer": all(own.speech_seconds > one.speech_seconds * SPEECH_FACTOR for one in known),
-            "noisier": all(own.snr_db + SNR_MARGIN_DB < one.snr_db for one in known),
-            "narrower": all(own.bandwidth_hz + BANDWIDTH_MARGIN_HZ < one.bandwidth_hz for one in known),
-            "wider": all(own.bandwidth_hz - BANDWIDTH_MARGIN_HZ > one.bandwidth_hz for one in known),
-            "clipped": all(own.clipped - CLIPPED_MARGIN > one.clipped for one in known),
+            "shorter": all(call.speech_seconds * SPEECH_FACTOR < known.speech_seconds for known in reference),
+            "longer": all(call.speech_seconds > known.speech_seconds * SPEECH_FACTOR for known in reference),
+            "noisier": all(call.snr_db + SNR_MARGIN_DB < known.snr_db for known in reference),
+            "narrower": all(
+                call.bandwidth_hz + BANDWIDTH_MARGIN_HZ < known.bandwidth_hz for known in reference
+            ),
+            "wider": all(call.bandwidth_hz - BANDWIDTH_MARGIN_HZ > known.bandwidth_hz for known in reference),
+            "clipped": all(call.clipped - CLIPPED_MARGIN > known.clipped for known in reference),
         }
         return [fault for fault, holds in faults.items() if holds]
 

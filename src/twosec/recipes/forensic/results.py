@@ -12,10 +12,10 @@ from twosec.evaluation.verification import verification_replicates
 from twosec.io.formats.results import Result
 from twosec.pipeline.result_rows import Measurement, ResultRows
 from twosec.recipes.forensic.comparison import LN_10, Comparison
-from twosec.recipes.forensic.reference_population import Scale, Trials
+from twosec.recipes.forensic.reference_population import Trials, ValidatedCalibration
 from twosec.settings import Settings, option
 
-OURS = "twosec"
+SYSTEM = "twosec"
 
 
 @dataclass(frozen=True)
@@ -52,28 +52,34 @@ class CaseResults(Settings):
             for metric in ["cllr"] * calibrated + ["min_cllr", "eer"]
         ]
 
-    def of_case(self, comparison: Comparison, scales: list[Scale], truth: Mapping[str, str]) -> list[Result]:
+    def of_case(
+        self, comparison: Comparison, calibrations: list[ValidatedCalibration], truth: Mapping[str, str]
+    ) -> list[Result]:
         from sklearn.metrics import adjusted_rand_score
 
         known, speakers = known_calls(comparison, truth)
         pairs = known_pairs(comparison, truth)
-        results = self.accuracy(OURS, *leave_one_call_out(comparison.shown[np.ix_(known, known)], speakers))
-        results += self.detection(OURS, "pairs", pairs, "cllr eer", calibrated=bool(scales))
+        results = self.accuracy(
+            SYSTEM, *leave_one_call_out(comparison.reported[np.ix_(known, known)], speakers)
+        )
+        results += self.detection(SYSTEM, "pairs", pairs, "cllr eer", calibrated=bool(calibrations))
         if len(known) > 1:
             index = float(adjusted_rand_score(speakers, comparison.clusters[known]))
             results.append(self._plain("headline", "clusters", "adjusted_rand_index", index, len(known)))
         results.append(
             self._plain("headline", "clusters", "count", comparison.clusters.max(), len(comparison.calls))
         )
-        for scale in scales[:1]:
-            results += self.detection(OURS, "reference", bounded_validation(scale), "cllr", calibrated=True)
-            for name, bound in zip(("lower", "upper"), scale.bounds, strict=True):
-                count = len(scale.validation.values)
+        for calibration in calibrations[:1]:
+            results += self.detection(
+                SYSTEM, "reference", bounded_validation(calibration), "cllr", calibrated=True
+            )
+            for name, bound in zip(("lower", "upper"), calibration.bounds, strict=True):
+                count = len(calibration.validation.values)
                 results.append(self._plain("detail", "reference", f"{name}_log10_lr", bound / LN_10, count))
         return results
 
     def _plain(self, experiment: str, test_set: str, metric: str, value: float, trials: int) -> Result:
-        return ResultRows(experiment, OURS, test_set, self.source).plain(metric, value, trials)
+        return ResultRows(experiment, SYSTEM, test_set, self.source).plain(metric, value, trials)
 
 
 def known_calls(comparison: Comparison, truth: Mapping[str, str]) -> tuple[Ints, Ints]:
@@ -86,11 +92,11 @@ def known_pairs(comparison: Comparison, truth: Mapping[str, str]) -> Trials:
     """With the values of pairs.csv, in natural logs."""
     known, speakers = known_calls(comparison, truth)
     first, second = np.triu_indices(len(known), 1)
-    return Trials(comparison.shown[known[first], known[second]] * LN_10, speakers[first], speakers[second])
+    return Trials(comparison.reported[known[first], known[second]] * LN_10, speakers[first], speakers[second])
 
 
-def bounded_validation(scale: Scale) -> Trials:
-    return scale.validation._replace(values=scale.bounded(scale.validation.values))
+def bounded_validation(calibration: ValidatedCalibration) -> Trials:
+    return calibration.validation._replace(values=calibration.bounded(calibration.validation.values))
 
 
 def leave_one_call_out(values: Floats, speakers: Ints) -> tuple[Bools, Ints]:
@@ -102,7 +108,7 @@ def leave_one_call_out(values: Floats, speakers: Ints) -> tuple[Bools, Ints]:
     others = 1 - np.eye(len(speakers))
     counts = others @ members
     means = (values * others) @ members / np.maximum(counts, 1)
-    own = means[np.arange(len(speakers)), speakers]
-    right = np.count_nonzero(means >= own[:, None] - 1e-9, axis=1) == 1
+    target_means = means[np.arange(len(speakers)), speakers]
+    right = np.count_nonzero(means >= target_means[:, None] - 1e-9, axis=1) == 1
     tested = counts[np.arange(len(speakers)), speakers] > 0
     return right[tested], speakers[tested]

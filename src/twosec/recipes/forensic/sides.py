@@ -44,7 +44,7 @@ class Segmentations:
                 for name, voices in named.items():
                     self.files[_key(path.parent / Path(name).name)].append((path, voices))
                 if len(named) < 2 and not any(
-                    one == path for one, _ in self.files[_key(path.with_suffix(""))]
+                    file == path for file, _ in self.files[_key(path.with_suffix(""))]
                 ):
                     self.files[_key(path.with_suffix(""))].append((path, next(iter(named.values()), [])))
             elif path.suffix.lower() in SUFFIXES:
@@ -85,7 +85,9 @@ def _sides(path: Path, audio: AudioFile, segmentations: Segmentations) -> list[S
                 f"{file} reaches {voice.spans[-1][1]:g} s, past the end of {path} "
                 f"({audio.seconds:.2f} s); correct its times, which are in seconds"
             )
-        sides += [Side(voice.label, one, voice.spans, file) for one in _channels(voice, live, audio, energy)]
+        sides += [
+            Side(voice.label, channel, voice.spans, file) for channel in _channels(voice, live, audio, energy)
+        ]
     if not sides:
         raise UnusableAudio(f"{file} marks no speech")
     return _named(path.stem, _joined(sides))
@@ -110,7 +112,7 @@ def _joined(sides: list[Side]) -> list[Side]:
     spans: dict[Side, list[tuple[float, float]]] = defaultdict(list)
     for side in sides:
         spans[replace(side, spans=None)] += side.spans or ()
-    return [replace(side, spans=merged(own)) for side, own in spans.items()]
+    return [replace(side, spans=merged(turns)) for side, turns in spans.items()]
 
 
 def _named(stem: str, sides: list[Side]) -> list[Side]:

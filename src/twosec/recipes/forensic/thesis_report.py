@@ -9,7 +9,7 @@ import numpy as np
 from twosec.io.formats.results import read_csv
 from twosec.recipes.forensic.plots import scatter_plot
 from twosec.recipes.forensic.thesis_methods import CLASSES
-from twosec.recipes.forensic.thesis_runs import CONFUSIONS, DECISIONS, SCATTER
+from twosec.recipes.forensic.thesis_runs import CONF, CONFUSIONS, DECISIONS, SCATTER
 from twosec.report.page import Page, Table
 from twosec.report.publish import Findings, headline_table
 
@@ -18,12 +18,18 @@ Rows = list[dict[str, str]]
 
 def add_thesis_methods(page: Page, findings: Findings) -> None:
     for folder in (folder for folder in findings.folders if (folder / DECISIONS).exists()):
-        page.heading("Appendix: the methods of Mendes's thesis")
+        page.heading(f"Appendix: the methods of Mendes's thesis ({folder.name})")
         page.text(
             "These are shown for comparison, and play no part in the findings. They need the truth file, and "
-            "use the MFCC of vowels. On the thesis's own case, its mixtures named 12 % of 17 calls rightly."
+            "use the frames of vowels. On the thesis's own case, its mixtures named 12 % of 17 calls rightly."
         )
-        page.table(headline_table([one for one in findings.results if one.test_set in ("calls", "pairs")]))
+        compared = [
+            result
+            for result in findings.results
+            if result.test_set in ("calls", "pairs")
+            and result.parameters.get(CONF) in (None, "", folder.name)
+        ]
+        page.table(headline_table(compared))
         _decisions(page, read_csv(folder / DECISIONS))
         if (folder / CONFUSIONS).exists():
             _confusions(page, read_csv(folder / CONFUSIONS))
@@ -46,8 +52,8 @@ def _confusions(page: Page, rows: Rows) -> None:
             ("Classifier", "Speakers", "Vectors of", *header), _shares(rows, ("system", "speakers")), labels=3
         ),
         "Two calls, a and b, and a background without their speakers, in ten-fold cross-validation, over all "
-        "the pairs. A classifier that heard the voice, and not the call, would confuse a with b when they "
-        "share a speaker.",
+        "the pairs. A classifier that recognised the voice, and not the call, would confuse a with b when "
+        "they share a speaker.",
     )
     each = _shares(rows, ("system", "speakers", "call_a", "call_b"))
     page.details(
@@ -59,11 +65,14 @@ def _confusions(page: Page, rows: Rows) -> None:
 def _shares(rows: Rows, by: tuple[str, ...]) -> list[tuple[str, ...]]:
     """The 3 x 3 matrices, summed where those columns agree, with each line as percentages."""
     lines = []
-    for key, own in itertools.groupby(rows, lambda row: [row[column] for column in by]):
-        counts = np.array([[int(row[name]) for name in CLASSES] for row in own]).reshape(-1, 3, 3).sum(axis=0)
+    for key, group in itertools.groupby(rows, lambda row: [row[column] for column in by]):
+        counts = (
+            np.array([[int(row[name]) for name in CLASSES] for row in group]).reshape(-1, 3, 3).sum(axis=0)
+        )
         shares = 100 * counts / counts.sum(axis=1, keepdims=True)
         lines += [
-            (*key, true, *(f"{one:.0f}" for one in line)) for true, line in zip(CLASSES, shares, strict=True)
+            (*key, true, *(f"{share:.0f}" for share in line))
+            for true, line in zip(CLASSES, shares, strict=True)
         ]
     return lines
 
@@ -72,8 +81,8 @@ def _scatter(page: Page, path: Path) -> None:
     rows = read_csv(path)
     _, x, y = rows[0]
     classes = {
-        name: np.array([(row[x], row[y]) for row in own], float)
-        for name, own in itertools.groupby(rows, lambda row: row["class"])
+        name: np.array([(row[x], row[y]) for row in group], float)
+        for name, group in itertools.groupby(rows, lambda row: row["class"])
     }
     page.plot(
         scatter_plot(classes, x, y), "The vectors of the first of those pairs, on two cepstral coefficients."

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from twosec.arrays import Ints
 from twosec.io.archive import Archive
 from twosec.io.formats.results import RESULTS, Result, write_csv, write_results
+from twosec.io.output import OutputDir
 from twosec.io.tables import write_skipped
 from twosec.io.text import NOTES, write_lines
 from twosec.jobs.pool import Jobs
@@ -24,6 +26,8 @@ CLASSIFIERS = {
     "thesis_nnge": ClassifierSettings(kind="nnge"),
     "thesis_svm": ClassifierSettings(kind="svm", kernel="linear"),
 }
+CONF = "conf"
+"""The column that tells runs with different confs apart."""
 MIXTURES = "thesis_gmm"
 PLOTTED_CEPSTRA = (2, 5)
 
@@ -34,10 +38,11 @@ def run_thesis_methods(
     truth: Mapping[str, str],
     settings: ThesisSettings,
     source: str,
-    folder: Path,
+    out: OutputDir,
     jobs: Jobs,
 ) -> str:
     """Write results.csv and the tables behind it, and return the summary line."""
+    folder = out.path
     keys = [key for key in case.having(CALL) if case.name(key) in truth] + case.having(QUESTIONED)
     frames = {key: np.asarray(feats[key]) for key in keys if len(feats.get(key, ())) >= settings.vectors}
     reason = f"the thesis's methods need {settings.vectors} vectors of vowels, and it has fewer"
@@ -51,7 +56,7 @@ def run_thesis_methods(
         return "not run: they need calls of two known speakers"
     thesis, results = ThesisCase(frames, speakers, settings), CaseResults(source, settings.seed)
     rows = _mixtures(case, thesis, results, folder) + _classifiers(case, thesis, results, folder, jobs)
-    write_results(folder / RESULTS, rows)
+    write_results(folder / RESULTS, [replace(row, parameters={CONF: out.final.name}) for row in rows])
     return f"{len(speakers)} calls and {len(thesis.pairs())} pairs"
 
 
@@ -109,6 +114,7 @@ def _classifiers(
 def _confusions(pairs: Sequence[tuple[str, str]], thesis: ThesisCase) -> Ints:
     """[classifiers, pairs, true, decided]"""
     by_pair = [
-        [thesis.confusion(a, b, one) for one in CLASSIFIERS.values()] for a, b in progress(pairs, "pairs")
+        [thesis.confusion(a, b, classifier) for classifier in CLASSIFIERS.values()]
+        for a, b in progress(pairs, "pairs")
     ]
     return np.swapaxes(by_pair, 0, 1)

@@ -28,7 +28,7 @@ def read_truth(path: Path, recordings: Collection[str]) -> dict[str, str]:
     for line, cells in rows:
         name, speaker = (_cell(cells, column) for column in (recording_column, speaker_column))
         if not (recording := _look_up(name, index)):
-            sides = [one for one in recordings if _plain(one).startswith(f"{_stem(name)}-")]
+            sides = [call for call in recordings if _plain(call).startswith(f"{_stem(name)}-")]
             hint = f"; name one of {', '.join(sides)}" if sides else suggestion(name, recordings)
             raise line.error(f"{name!r} is not one of the calls{hint}")
         if speaker.casefold() not in NOT_KNOWN:

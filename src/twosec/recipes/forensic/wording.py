@@ -19,10 +19,10 @@ MEANING = (
 
 METHOD = (
     "Each recording's speech becomes one vector, by the model whose checksum is listed below. The ways in "
-    "which one reference speaker's vectors differ from call to call are played down. The cosine between two "
-    "vectors is set against their cosines with the reference (S-norm), and that is the score. It depends on "
-    "the two recordings, the model and the reference, and on nothing else. The truth file plays no part in "
-    "it.",
+    "which a reference speaker's vectors differ from call to call are down-weighted (WCCN). The cosine "
+    "between two vectors is set against their cosines with the reference (S-norm), and that is the score. It "
+    "depends on the two recordings, the model and the reference, and on nothing else. The truth file plays "
+    "no part in it.",
     "Logistic regression on the reference's own pairs turns a score into a likelihood ratio. A candidate "
     "with several calls gets the mean of their scores, which is calibrated on reference speakers with as "
     "many calls.",

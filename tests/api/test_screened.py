@@ -9,13 +9,13 @@ from sounds import RATE, narrow, noise, said, stereo, tune, write
 
 from twosec import Clip, UserError
 from twosec.api.clips import all_clips, clips_by_speaker
-from twosec.api.listening import MOST_SECONDS, listen, listen_to_one
+from twosec.api.screened import MAX_SECONDS, screen_channels, screen_single_speaker
 from twosec.features.framing import resample
 from twosec.io.audio import audio_files
 
 
 def problem(audio, **choices):
-    return listen_to_one(Clip(audio, **choices)).recording.problem
+    return screen_single_speaker(Clip(audio, **choices)).recording.problem
 
 
 def joined(*parts):
@@ -53,25 +53,27 @@ def test_damaged_files_have_their_reason(tmp_path):
 
 def test_bandwidth_decides_and_not_the_rate():
     call = narrow(said(1))
-    assert listen_to_one(Clip((resample(*said(1), 48000), 48000))).is_wideband
-    assert not listen_to_one(Clip(call)).is_wideband
-    assert not listen_to_one(Clip((resample(*call, 48000), 48000))).is_wideband
+    assert screen_single_speaker(Clip((resample(*said(1), 48000), 48000))).is_wideband
+    assert not screen_single_speaker(Clip(call)).is_wideband
+    assert not screen_single_speaker(Clip((resample(*call, 48000), 48000))).is_wideband
     assert "8000 Hz is the least" in problem((resample(*call, 6000), 6000))
 
 
 def test_channels_are_never_mixed():
     call = stereo(said(0), said(1))
-    assert [side.recording.channel for side in listen(Clip(call))] == [1, 2]
+    assert [side.recording.channel for side in screen_channels(Clip(call))] == [1, 2]
     assert "choose a channel" in problem(call)
-    np.testing.assert_array_equal(listen_to_one(Clip(call, 2)).samples, call[0][:, 1])
-    assert [side.recording.channel for side in listen(Clip(stereo(said(0), said(0))))] == [None]
-    assert listen_to_one(Clip(stereo(noise(), said(1)))).recording.channel == 2
+    np.testing.assert_array_equal(screen_single_speaker(Clip(call, 2)).samples, call[0][:, 1])
+    assert [side.recording.channel for side in screen_channels(Clip(stereo(said(0), said(0))))] == [None]
+    assert screen_single_speaker(Clip(stereo(noise(), said(1)))).recording.channel == 2
 
 
 def test_a_span_is_exact_and_its_end_may_overshoot():
     samples, _ = both = joined(said(0), said(1))
-    np.testing.assert_array_equal(listen_to_one(Clip(both, start=0.5, end=2)).samples, samples[8000:32000])
-    np.testing.assert_array_equal(listen_to_one(Clip(both, start=3, end=99)).samples, samples[48000:])
+    np.testing.assert_array_equal(
+        screen_single_speaker(Clip(both, start=0.5, end=2)).samples, samples[8000:32000]
+    )
+    np.testing.assert_array_equal(screen_single_speaker(Clip(both, start=3, end=99)).samples, samples[48000:])
 
 
 @pytest.mark.parametrize(
@@ -85,8 +87,8 @@ def test_impossible_choices_are_errors(choices):
 
 def test_music_between_speech_is_passed_over():
     speech = said(0, 0, 8)[0][: 8 * RATE], RATE
-    heard = listen_to_one(Clip(joined(speech, tune(8), speech)))
-    assert heard.seconds == pytest.approx(16, abs=0.5)
+    screened = screen_single_speaker(Clip(joined(speech, tune(8), speech)))
+    assert screened.seconds == pytest.approx(16, abs=0.5)
 
 
 def test_a_long_recording_is_sampled_all_along_in_little_memory(tmp_path):
@@ -94,18 +96,18 @@ def test_a_long_recording_is_sampled_all_along_in_little_memory(tmp_path):
         for gain in (0.01, 1):
             file.write(np.resize(gain * narrow(said(0, 0, 8))[0], 900 * 8000))
     tracemalloc.start()
-    heard = listen_to_one(Clip(tmp_path / "long.wav"))
+    screened = screen_single_speaker(Clip(tmp_path / "long.wav"))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert heard.seconds == pytest.approx(MOST_SECONDS)
-    assert 0.4 < np.mean(heard.samples.reshape(15, -1).std(axis=1) > 0.1 * heard.samples.std()) < 0.6
+    assert screened.seconds == pytest.approx(MAX_SECONDS)
+    assert 0.4 < np.mean(screened.samples.reshape(15, -1).std(axis=1) > 0.1 * screened.samples.std()) < 0.6
     assert peak < 1800 * 8000 * 4 / 2
 
 
 def test_a_pipe_is_read(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     threading.Thread(target=pipe.write_bytes, args=[write(tmp_path / "a.wav", said(0)).read_bytes()]).start()
-    assert listen_to_one(Clip(pipe)).is_wideband
+    assert screen_single_speaker(Clip(pipe)).is_wideband
 
 
 def test_a_folder_gives_each_recording_once(tmp_path):
@@ -120,7 +122,7 @@ def test_a_folder_gives_each_recording_once(tmp_path):
     ):
         (tmp_path / name).parent.mkdir(exist_ok=True, parents=True)
         (tmp_path / name).touch()
-    found = {name: [clip.audio.name for clip in own] for name, own in clips_by_speaker(tmp_path).items()}
+    found = {name: [clip.audio.name for clip in clips] for name, clips in clips_by_speaker(tmp_path).items()}
     assert found == {"1": ["SA1.WAV"], "13": ["a 2.wav", "a.wav"]}
     (tmp_path / "loose.wav").touch()
     with pytest.raises(UserError, match="belongs to no speaker"):
@@ -139,6 +141,8 @@ def test_real_noises_and_songs_get_no_answer(corpora):
 
 
 def test_every_real_timit_sentence_is_wideband_speech(corpora):
-    heard = [listen_to_one(Clip(path)) for path in audio_files(corpora / "timit-sample")]
-    assert len(heard) == 160
-    assert [one.recording for one in heard if one.recording.problem or not one.is_wideband] == []
+    screened = [screen_single_speaker(Clip(path)) for path in audio_files(corpora / "timit-sample")]
+    assert len(screened) == 160
+    assert [
+        sentence.recording for sentence in screened if sentence.recording.problem or not sentence.is_wideband
+    ] == []
