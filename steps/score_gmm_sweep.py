@@ -9,7 +9,7 @@ from typing import Annotated
 
 from twosec.cli.tool import tool
 from twosec.io.datadir_reader import read_data_dir
-from twosec.io.formats.results import RESULTS, write_results
+from twosec.io.formats.results import save_results
 from twosec.io.output import OutputDir
 from twosec.jobs.pool import Jobs
 from twosec.pipeline.gmm_sweep_results import sweep_results
@@ -31,5 +31,5 @@ def main(
     if scores:
         write_sweep_scores(scores.path, enrolled, scored)
     results = sweep_results(enrolled, scored, settings)
-    write_results(out_dir.path / RESULTS, results)
+    save_results(out_dir.path, results)
     return f"{len(results)} figures in {out_dir.final}"

@@ -9,7 +9,7 @@ from pathlib import Path
 from twosec.cli.tool import tool
 from twosec.corpora.phone_classes import PhoneSelection
 from twosec.io.output import OutputDir
-from twosec.recipes.timit.data import segment_by_phones
+from twosec.pipeline.phone_segmentation import segment_by_phones
 
 
 @tool

@@ -17,8 +17,12 @@ from twosec.io.formats.results import select
 from twosec.io.output import OutputDir
 from twosec.io.tables import read_values
 from twosec.jobs.pool import Jobs
-from twosec.pipeline.cross_validation import CrossValidationSettings, HeldOut, hold_out
-from twosec.pipeline.cross_validation_results import HeldOutReportSettings, held_out_results, read_outcomes
+from twosec.pipeline.cross_validation import CrossValidationSettings, FoldScores, run_cross_validation
+from twosec.pipeline.cross_validation_results import (
+    ClassifierReportSettings,
+    classifier_results,
+    read_outcomes,
+)
 from twosec.recipes.vowels.corpus import VOCALSET, VOWEL_TABLE, cut_as_thesis, read_vowel_corpus, thesis_sized
 
 SPOKEN = ["men/m01ah.wav", "men/m01iy.wav", "kids/G02AH.WAV", "kids/g02iy.wav"]
@@ -32,7 +36,7 @@ def touch(folder, names):
     return folder
 
 
-def test_an_own_folder_with_takes_and_odd_names(tmp_path):
+def test_a_users_folder_with_takes_and_odd_names(tmp_path):
     names = ["Ana Sá/A.wav", "Ana Sá/e 2.flac", "Ana Sá/e.wav", "rui/a/one.wav", "rui/e_1.WAV", "rui/._a.wav"]
     kind, data = read_vowel_corpus(touch(tmp_path, names))
     assert (kind, str(data)) == ("folder", "5 utterances of 2 speakers")
@@ -69,7 +73,7 @@ def test_hillenbrands_spans_stay_inside_the_vowel(tmp_path):
     with pytest.raises(UserError, match="no times for g02iy"):
         read_vowel_corpus(tmp_path)
     (tmp_path / "timedata.dat").write_text(f"\ufeff{TIMES}\nG02IY\t0 300 150 150".replace("\n", "\r\n"))
-    starts = [one.spans[0][0] for one in read_vowel_corpus(tmp_path)[1].utterances]
+    starts = [utterance.spans[0][0] for utterance in read_vowel_corpus(tmp_path)[1].utterances]
     assert starts == [0.2, 0.1, 0.15, 0.1]
 
 
@@ -78,7 +82,7 @@ def test_any_line_of_times_is_read_or_refused(tmp_path_factory, fields):
     folder = touch(tmp_path_factory.mktemp("spoken"), SPOKEN)
     (folder / "timedata.dat").write_text(f"{TIMES}g02iy {' '.join(fields)}")
     try:
-        assert np.isfinite([one.spans for one in read_vowel_corpus(folder)[1].utterances]).all()
+        assert np.isfinite([utterance.spans for utterance in read_vowel_corpus(folder)[1].utterances]).all()
     except UserError as error:
         assert "timedata.dat:5" in str(error)
 
@@ -89,7 +93,9 @@ def test_excerpts_lie_apart_inside_the_spans(edges, count):
     data = DataDir(
         [Utterance("u", "s", "u.wav", spans=tuple(map(tuple, spans)))], {}, {VOWEL_TABLE: {"u": "a"}}
     )
-    cuts = np.array([(one.start, one.end) for one in cut_as_thesis(VOCALSET, data, count).utterances])
+    cuts = np.array(
+        [(utterance.start, utterance.end) for utterance in cut_as_thesis(VOCALSET, data, count).utterances]
+    )
     assert 1 <= len(cuts) <= count
     assert (np.diff(cuts.ravel()) > -1e-9).all()
     assert all(((spans[:, 0] <= start) & (end <= spans[:, 1] + 1e-9)).any() for start, end in cuts)
@@ -108,21 +114,26 @@ def cross_validated(tmp_path):
     rng = np.random.default_rng(0)
     utterances = [Utterance(f"{speaker}-{v}", str(speaker), "x.wav") for speaker in range(8) for v in "aeiou"]
     genders = {str(speaker): "fm"[speaker % 2] for speaker in range(8)}
-    data = DataDir(utterances, genders, {VOWEL_TABLE: {one.id: one.id[-1] for one in utterances}})
-    centres = {"who": lambda one: 30 * np.eye(8)[int(one.speaker)], "take": lambda _: rng.normal(size=4)}
+    data = DataDir(
+        utterances, genders, {VOWEL_TABLE: {utterance.id: utterance.id[-1] for utterance in utterances}}
+    )
+    centres = {
+        "who": lambda utterance: 30 * np.eye(8)[int(utterance.speaker)],
+        "take": lambda _: rng.normal(size=4),
+    }
     for name, centre in centres.items():
         (tmp_path / name).mkdir()
         with ArchiveWriter(tmp_path / name / "feats.npy") as writer:
-            for one in utterances:
-                writer.add(one.id, rng.normal(centre(one), 0.01, (6, len(centre(one)))))
+            for utterance in utterances:
+                writer.add(utterance.id, rng.normal(centre(utterance), 0.01, (6, len(centre(utterance)))))
         write_index(tmp_path / name, {tmp_path / name / "feats.npy": writer.rows})
 
     def results(**options):
         out, settings = OutputDir(tmp_path / "knn"), CrossValidationSettings(kind="knn", **options)
         with out.drafting():
-            hold_out(data, [tmp_path / "take", tmp_path / "who"], settings, out, Jobs())
-            report = HeldOutReportSettings(baselines=("take",), by_sex=True)
-            return held_out_results(read_outcomes([out.path], report), report)
+            run_cross_validation(data, [tmp_path / "take", tmp_path / "who"], settings, out, Jobs())
+            report = ClassifierReportSettings(baselines=("take",), by_sex=True)
+            return classifier_results(read_outcomes([out.path], report), report)
 
     return results
 
@@ -164,11 +175,11 @@ def test_a_committee_follows_its_surer_member_whatever_the_scales(tmp_path):
     members = {"sure": np.eye(3), "torn": 900 * np.eye(3) + 1000 * np.roll(np.eye(3), 1, axis=1)}
     for name, scores in members.items():
         (tmp_path / name).mkdir()
-        HeldOut(names[:1], scores[None], names, names, names).save(tmp_path / name / "folds.npz")
+        FoldScores(names[:1], scores[None], names, names, names).save(tmp_path / name / "folds.npz")
     outcomes = read_outcomes(
-        [tmp_path / name for name in members], HeldOutReportSettings(committee=(*members,))
+        [tmp_path / name for name in members], ClassifierReportSettings(committee=(*members,))
     )
-    assert [(one.classifier, "".join(one.decided)) for one in outcomes] == [
+    assert [(utterance.classifier, "".join(utterance.decided)) for utterance in outcomes] == [
         ("sure+torn", "abc"),
         ("sure", "abc"),
         ("torn", "bca"),

@@ -30,6 +30,11 @@ def corpus(tmp_path_factory):
     return folder
 
 
+def figures(work, **wanted):
+    """The rows without their empty cells, as other rows decide which columns there are."""
+    return [{name: text for name, text in row.items() if text} for row in result_rows(work, **wanted)]
+
+
 def full_timit():
     """The real corpus's numbers of men and women in each dialect region."""
     counts = [(31, 18), (71, 31), (79, 23), (69, 31), (62, 36), (30, 16), (74, 26), (22, 11)]
@@ -66,10 +71,10 @@ def test_reuploads_give_the_same_sentences_once_each(corpus, tmp_path):
             if path.suffix == ".WAV" and number % 3:
                 soundfile.write(f"{copy}.wav", *soundfile.read(path))
     found = find_sentences(tmp_path)
-    assert [(one.id, one.dialect) for one in found] == [
-        (one.id, one.dialect) for one in find_sentences(corpus)
+    assert [(sentence.id, sentence.dialect) for sentence in found] == [
+        (sentence.id, sentence.dialect) for sentence in find_sentences(corpus)
     ]
-    assert {one.audio.name.count(".") for one in found} == {1}
+    assert {sentence.audio.name.count(".") for sentence in found} == {1}
 
 
 def test_phone_selection():
@@ -77,7 +82,7 @@ def test_phone_selection():
     phones = [Phone(*edges[n : n + 2], label) for n, label in enumerate(["h#", "uh", "iy", "z", "s", "epi"])]
     kept = {
         part: [
-            phones[[one.start for one in phones].index(start)].label
+            phones[[phone.start for phone in phones].index(start)].label
             for start, _ in select_phones(phones, PhoneSelection(part))
         ]
         for part in PARTS
@@ -96,16 +101,16 @@ def test_confs_stand_side_by_side_and_stale_work_is_never_used(corpus, tmp_path)
     recipe = functools.partial(run, RUN, "--work", "work dir", *HEADLINE_ONLY, cwd=tmp_path)
     assert "too few for a population of 8 or 20 or 40" in recipe("--corpus", corpus)
     train = read_data_dir(work / "data/train").by_speaker()
-    assert all(len(own) == 7 and own[0].id.endswith("-sa1") for own in train.values())
+    assert all(len(utterances) == 7 and utterances[0].id.endswith("-sa1") for utterances in train.values())
     assert len(read_scores(work / "exp/gmm_mfcc_voicebox/scores/one_sentence").values) == 4 * 12
-    first = result_rows(work)
+    first = figures(work)
     assert {row["source"] for row in first} == {"synthetic"}
 
     conf.write_text("--num-ceps=10\n")
     printed = recipe("--stage", 3, "--mfcc-config", "other.conf")
     assert re.findall(r"Stage (\d)", printed) == list("3456")
-    assert result_rows(work, system="gmm_mfcc_voicebox") == first
-    assert len(result_rows(work, system="gmm_other")) == 2
+    assert figures(work, system="gmm_mfcc_voicebox") == first
+    assert len(result_rows(work, system="gmm_other", experiment="headline")) == 2
 
     again = recipe("--mfcc-config", "other.conf", "--nj", 3)
     assert "everything is up to date" in again and "| gmm_other " in again
@@ -190,6 +195,6 @@ def test_options_come_from_a_file_and_the_command_line_wins(corpus, tmp_path):
 
 def test_real_speakers_are_told_apart_from_one_sentence(corpora, tmp_path):
     run(RUN, "--corpus", corpora / "timit-sample", "--work", tmp_path, *HEADLINE_ONLY)
-    one, three = result_rows(tmp_path, experiment="headline")
-    assert (one["trials"], three["trials"], one["source"]) == ("48", "16", "timit-sample")
-    assert float(one["value"]) >= 95 and float(three["value"]) == 100
+    single, joined = result_rows(tmp_path, experiment="headline")
+    assert (single["trials"], joined["trials"], single["source"]) == ("48", "16", "timit-sample")
+    assert float(single["value"]) >= 95 and float(joined["value"]) == 100

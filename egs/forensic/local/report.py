@@ -14,7 +14,8 @@ from twosec.pipeline.screening import read_quality
 from twosec.recipes.forensic.case import INPUTS, Case, prepared_truth
 from twosec.recipes.forensic.comparison import Comparison, read_calibrations
 from twosec.recipes.forensic.report import CaseReport
-from twosec.report.publish import gather, publish
+from twosec.report.findings import gather
+from twosec.report.publish import publish
 
 
 @report_tool

@@ -11,7 +11,8 @@ from pathlib import Path
 from twosec.cli.tool import report_tool
 from twosec.io.output import OutputFile
 from twosec.recipes.noise.report import noise_page, noise_summary
-from twosec.report.publish import gather, publish
+from twosec.report.findings import gather
+from twosec.report.publish import publish
 
 
 @report_tool

@@ -9,7 +9,8 @@ from pathlib import Path
 from twosec.cli.tool import report_tool
 from twosec.io.output import OutputFile
 from twosec.recipes.timit.report import timit_page
-from twosec.report.publish import gather, publish
+from twosec.report.findings import gather
+from twosec.report.publish import publish
 
 
 @report_tool

@@ -26,4 +26,6 @@ def main(
 ) -> str:
     results = [row for folder in found for row in score_segmentation(data_dir, folder, source, seed)]
     write_results(out_dir.path / RESULTS, results)
-    return "frame F1 " + ", ".join(f"{one.test_set} {one.value:.3f}" for one in results if one.metric == "f1")
+    return "frame F1 " + ", ".join(
+        f"{result.test_set} {result.value:.3f}" for result in results if result.metric == "f1"
+    )

@@ -1,4 +1,4 @@
-"""Cross-validation of a classifier over feature archives, and the held-out scores that it leaves."""
+"""Cross-validation of a classifier over feature archives, and the scores of its test folds."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -33,7 +33,7 @@ class CrossValidationSettings(ClassifierSettings):
     target: str = option("speaker", "what to recognise: speaker, or X of a table utt2X")
     leave_out: tuple[str, ...] = option(
         ("utterance",),
-        "what a fold holds out: utterance, speaker or X of utt2X, for one decision an utterance; "
+        "what a fold leaves out: utterance, speaker or X of utt2X, for one decision an utterance; "
         "or frames, as Weka does, which splits recordings and decides each frame",
     )
     num_folds: int = option(10, "of frames or utterances; other groups are left out one at a time", minimum=2)
@@ -43,7 +43,7 @@ class CrossValidationSettings(ClassifierSettings):
 
 
 @dataclass(frozen=True)
-class HeldOut:
+class FoldScores:
     """A row for each decision. `scores` is [systems, decisions, classes]; the classes are sorted."""
 
     systems: Labels
@@ -57,9 +57,14 @@ class HeldOut:
         save_arrays(path, _KIND, _VERSION, vars(self))
 
     @classmethod
-    def load(cls, path: Path) -> "HeldOut":
+    def load(cls, path: Path) -> "FoldScores":
         arrays = load_arrays(path, _KIND, _VERSION)
         return cls(*(arrays[field.name] for field in fields(cls)))
+
+
+def is_short_test(protocol: str) -> bool:
+    """Whether its decisions are on the pieces of --test-frames."""
+    return protocol.endswith("_frames")
 
 
 @dataclass(frozen=True)
@@ -73,7 +78,7 @@ class _Frames:
     """By table, a label for each utterance."""
 
 
-def hold_out(
+def run_cross_validation(
     data: DataDir, feats: Sequence[Path], settings: CrossValidationSettings, out: OutputDir, jobs: Jobs
 ) -> str:
     """Write PROTOCOL.npz for each way of leaving out and length of test, and return the summary line."""
@@ -90,14 +95,14 @@ def hold_out(
     frames = _gather(data, archives, settings, skipped)
     tasks = [(leave_out, system) for system in systems for leave_out in settings.leave_out]
     parts = jobs.map(_score_part, jobs.split(tasks), "folds", frames=frames, settings=settings)
-    scores = dict(zip(tasks, (one for part in parts for one in part), strict=True))
+    scores = dict(zip(tasks, (task_scores for part in parts for task_scores in part), strict=True))
     for leave_out in settings.leave_out:
         for protocol, tests in _tests(frames, leave_out, settings).items():
-            owners = frames.utterances[np.unique(tests, return_index=True)[1]]
+            utterances = frames.utterances[np.unique(tests, return_index=True)[1]]
             stacked = np.stack([scores[leave_out, system][protocol] for system in systems])
-            truth, speakers = frames.labels[settings.target][owners], frames.labels["speaker"][owners]
+            truth, speakers = frames.labels[settings.target][utterances], frames.labels["speaker"][utterances]
             sexes = np.array([data.genders.get(speaker, "") for speaker in speakers])
-            HeldOut(np.array(systems), stacked, truth, speakers, sexes).save(out.path / f"{protocol}.npz")
+            FoldScores(np.array(systems), stacked, truth, speakers, sexes).save(out.path / f"{protocol}.npz")
     write_skipped(out.path, skipped)
     made = f"{len(systems)} systems on {len(frames.values)} frames, in {out.final}"
     return made + skipped_remark(skipped, out)
@@ -106,7 +111,9 @@ def hold_out(
 def _gather(
     data: DataDir, archives: Mapping[str, Archive], settings: CrossValidationSettings, skipped: dict[str, str]
 ) -> _Frames:
-    matrices = dict(joined_matrices([*archives.values()], (one.id for one in data.utterances), skipped))
+    matrices = dict(
+        joined_matrices([*archives.values()], (utterance.id for utterance in data.utterances), skipped)
+    )
     if not matrices:
         raise UserError("no utterance can be used; first, {}: {}".format(*min(skipped.items())))
     tables = {"speaker", settings.target, *settings.leave_out} - {FRAMES}
@@ -122,7 +129,7 @@ def _gather(
 
 def _labels(data: DataDir, name: str, keys: Sequence[str]) -> Labels:
     tables = {table.removeprefix("utt2"): values for table, values in data.tables.items()}
-    tables |= {"speaker": {one.id: one.speaker for one in data.utterances}}
+    tables |= {"speaker": {utterance.id: utterance.speaker for utterance in data.utterances}}
     tables |= {"utterance": {key: key for key in keys}}
     if name not in tables:
         raise UserError(f"the data directory has no table utt2{name}" + suggestion(name, tables))

@@ -1,4 +1,4 @@
-"""From held-out scores to results: score fusion, accuracy, F-measure, and paired gains over a baseline."""
+"""From cross-validation scores to results: fusion, accuracy, F-measure and paired gains over a baseline."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,8 +11,8 @@ from twosec.errors import UserError
 from twosec.evaluation.classification import Confusion
 from twosec.evaluation.cross_validation import fuse_scores
 from twosec.evaluation.intervals import ratio
-from twosec.io.formats.results import Result
-from twosec.pipeline.cross_validation import THESIS_PROTOCOL, HeldOut
+from twosec.io.formats.results import SHORT_TESTS, Result
+from twosec.pipeline.cross_validation import THESIS_PROTOCOL, FoldScores, is_short_test
 from twosec.pipeline.result_rows import Measurement, ResultRows
 from twosec.settings import Settings, option
 
@@ -22,7 +22,7 @@ FUSED = " fused"
 
 
 @dataclass(frozen=True)
-class HeldOutReportSettings(Settings):
+class ClassifierReportSettings(Settings):
     test_set: str = option("all", "what the results call these utterances")
     source: str = option("", "what the results call the corpus")
     headline: tuple[str, ...] = option(
@@ -57,12 +57,12 @@ class Outcome:
     def accuracy(self, seed: int) -> Measurement:
         return Measurement.mean(self.truth == self.decided, self.speakers, seed)
 
-    def rows(self, experiment: str, settings: HeldOutReportSettings) -> ResultRows:
+    def rows(self, experiment: str, settings: ClassifierReportSettings) -> ResultRows:
         parameters = {"classifier": self.classifier, "sex": self.sex}
         return ResultRows(experiment, self.system, settings.test_set, settings.source, parameters)
 
 
-def read_outcomes(folders: Sequence[Path], settings: HeldOutReportSettings) -> list[Outcome]:
+def read_outcomes(folders: Sequence[Path], settings: ClassifierReportSettings) -> list[Outcome]:
     """A folder names its classifier. Where a+b stands beside a and b, their scores are also fused."""
     classifiers = {folder.name: _read_protocols(folder) for folder in folders}
     if len(settings.committee) > 1 and classifiers.keys() >= set(settings.committee):
@@ -73,26 +73,26 @@ def read_outcomes(folders: Sequence[Path], settings: HeldOutReportSettings) -> l
         classifiers = {"+".join(settings.committee): committee} | classifiers
     outcomes = []
     for classifier, protocols in classifiers.items():
-        for protocol, held in protocols.items():
-            scores = dict(zip(held.systems.tolist(), held.scores, strict=True))
+        for protocol, folds in protocols.items():
+            scores = dict(zip(folds.systems.tolist(), folds.scores, strict=True))
             for system in list(scores):
                 if len(parts := system.split("+")) > 1 and scores.keys() >= set(parts):
                     scores[system + FUSED] = fuse_scores([scores[part] for part in parts])
             outcomes += [
                 Outcome(protocol, classifier, system, sex, *decisions)
                 for system, system_scores in scores.items()
-                for sex, decisions in _decide(held, system_scores, settings.by_sex).items()
+                for sex, decisions in _decide(folds, system_scores, settings.by_sex).items()
             ]
     return outcomes
 
 
-def _read_protocols(folder: Path) -> dict[str, HeldOut]:
+def _read_protocols(folder: Path) -> dict[str, FoldScores]:
     if not (paths := sorted(folder.glob("*.npz"))):
-        raise UserError(f"{folder} has no held-out scores; make them with steps/cross_validate.py")
-    return {path.stem: HeldOut.load(path) for path in paths}
+        raise UserError(f"{folder} has no cross-validation scores; make them with steps/cross_validate.py")
+    return {path.stem: FoldScores.load(path) for path in paths}
 
 
-def _average(members: Sequence[HeldOut | None]) -> HeldOut:
+def _average(members: Sequence[FoldScores | None]) -> FoldScores:
     first, *_ = present = [member for member in members if member]
     alike = (
         np.array_equal(member.systems, first.systems) and np.array_equal(member.truth, first.truth)
@@ -104,34 +104,42 @@ def _average(members: Sequence[HeldOut | None]) -> HeldOut:
     return replace(first, scores=np.stack([fuse_scores(scores) for scores in by_system]))
 
 
-def _decide(held: HeldOut, scores: Floats, by_sex: bool) -> dict[str, tuple[Labels, Labels, Labels]]:
+def _decide(folds: FoldScores, scores: Floats, by_sex: bool) -> dict[str, tuple[Labels, Labels, Labels]]:
     """Truth, decisions and speakers: of everyone, and of each sex among the classes of that sex."""
     groups = {EVERYONE: np.ones(len(scores), bool)}
-    groups |= {sex: held.sexes == sex for sex in "fm" if by_sex and sex in held.sexes}
-    classes, decisions = np.unique(held.truth), {}
+    groups |= {sex: folds.sexes == sex for sex in "fm" if by_sex and sex in folds.sexes}
+    classes, decisions = np.unique(folds.truth), {}
     for sex, rows in groups.items():
-        among = np.isin(classes, held.truth[rows])
+        among = np.isin(classes, folds.truth[rows])
         decided = classes[among][scores[np.ix_(rows, among)].argmax(axis=1)]
-        decisions[sex] = held.truth[rows], decided, held.speakers[rows]
+        decisions[sex] = folds.truth[rows], decided, folds.speakers[rows]
     return decisions
 
 
-def headline_outcomes(outcomes: Sequence[Outcome], settings: HeldOutReportSettings) -> list[Outcome]:
+def headline_outcomes(
+    outcomes: Sequence[Outcome], settings: ClassifierReportSettings, short: bool = False
+) -> list[Outcome]:
+    """Decisions on whole utterances, or with `short` on pieces of them."""
     return [
         outcome
         for outcome in outcomes
         if outcome.classifier == outcomes[0].classifier
         and outcome.protocol != THESIS_PROTOCOL
+        and is_short_test(outcome.protocol) == short
         and outcome.sex == EVERYONE
         and outcome.system.removesuffix(FUSED) in settings.headline
     ]
 
 
-def held_out_results(outcomes: Sequence[Outcome], settings: HeldOutReportSettings) -> list[Result]:
+def classifier_results(outcomes: Sequence[Outcome], settings: ClassifierReportSettings) -> list[Result]:
     results = [
         outcome.rows("headline", settings).row("accuracy", outcome.accuracy(settings.seed))
         for outcome in headline_outcomes(outcomes, settings)
     ]
+    for outcome in headline_outcomes(outcomes, settings, short=True):
+        length = outcome.protocol.split("_")[-2:]
+        rows = replace(outcome.rows(SHORT_TESTS, settings), test_set="_".join([settings.test_set, *length]))
+        results.append(rows.row("accuracy", outcome.accuracy(settings.seed)))
     for outcome in outcomes:
         rows = outcome.rows(outcome.protocol, settings)
         results.append(rows.row("accuracy", outcome.accuracy(settings.seed)))
@@ -142,7 +150,7 @@ def held_out_results(outcomes: Sequence[Outcome], settings: HeldOutReportSetting
 
 
 def _gains(
-    outcomes: Sequence[Outcome], baselines: Sequence[str], settings: HeldOutReportSettings
+    outcomes: Sequence[Outcome], baselines: Sequence[str], settings: ClassifierReportSettings
 ) -> Iterator[Result]:
     """The first classifier's systems that add one archive to the first baseline, against the best of them."""
     if not any(outcome.system in baselines for outcome in outcomes):
@@ -154,14 +162,14 @@ def _gains(
         if not adds or outcome.classifier != outcomes[0].classifier:
             continue
         # Only the very same decisions can be paired.
-        rivals = [
-            rival
-            for rival in outcomes
-            if rival.system in baselines
-            and (rival.protocol, rival.sex) == (outcome.protocol, outcome.sex)
-            and np.array_equal(rival.truth, outcome.truth)
+        candidates = [
+            candidate
+            for candidate in outcomes
+            if candidate.system in baselines
+            and (candidate.protocol, candidate.sex) == (outcome.protocol, outcome.sex)
+            and np.array_equal(candidate.truth, outcome.truth)
         ]
-        best = max(rivals, key=lambda rival: rival.confusion.accuracy())
+        best = max(candidates, key=lambda candidate: candidate.confusion.accuracy())
         accuracy, baseline = outcome.accuracy(settings.seed), best.accuracy(settings.seed)
         rows = outcome.rows(GAIN, settings).with_parameters(
             protocol=outcome.protocol, baseline=f"{best.system}, {best.classifier}"

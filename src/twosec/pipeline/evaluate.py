@@ -14,7 +14,7 @@ from twosec.evaluation.identification import closed_set_replicates, open_set_rep
 from twosec.evaluation.intervals import RESAMPLES, speaker_weights
 from twosec.evaluation.verification import verification_replicates
 from twosec.io.data.id_facts import IdFacts
-from twosec.io.formats.results import Result
+from twosec.io.formats.results import SUMMARY_EXPERIMENTS, Result
 from twosec.pipeline.result_rows import Measurement, ResultRows
 from twosec.pipeline.scored_trials import ScoredTrials
 from twosec.pipeline.trial_speakers import link_speakers
@@ -36,6 +36,8 @@ class EvaluationSettings(CostSettings):
         (1.5, 3.0, 6.0, 12.0, 30.0), "seconds at which tests are parted by length", minimum=0
     )
     baseline: str = option("", "the system that the others are compared with; by default the first")
+    verify_only: tuple[str, ...] = option((), "systems that get no identification figures")
+    experiment: str = option("headline", "of the rows of accuracy and EER", choices=SUMMARY_EXPERIMENTS)
     resamples: int = option(
         RESAMPLES, "draws of speakers for the intervals; 0 for none", minimum=0, maximum=20_000
     )
@@ -62,7 +64,8 @@ class Evaluation:
                 + suggestion(self.baseline, scored.scores)
             )
         check_trials(scored.scores[self.baseline], scored.trials.values)
-        self.rankings = {system: ranking for system in scored.scores if (ranking := scored.ranking(system))}
+        identifying = [system for system in scored.scores if system not in settings.verify_only]
+        self.rankings = {system: ranking for system in identifying if (ranking := scored.ranking(system))}
         self.confusions = {system: self._confusion(system) for system in self.rankings}
         self._model_speakers, self._test_speakers = (
             speakers % MAX_GROUPS for speakers in link_speakers(scored.trials, facts.speakers)
@@ -76,14 +79,17 @@ class Evaluation:
             figures = {system: self._figures(system, subset) for system in self.scored.scores}
             for system, measurements in figures.items():
                 for metric, measurement in measurements.items():
-                    experiment = subset.experiment or ("headline" if metric in HEADLINE_METRICS else "detail")
-                    rows = ResultRows(experiment, system, test_set, source, subset.parameters)
+                    overall = self.settings.experiment if metric in HEADLINE_METRICS else "detail"
+                    rows = ResultRows(
+                        subset.experiment or overall, system, test_set, source, subset.parameters
+                    )
                     results.append(rows.row(metric, measurement))
                 if not subset.experiment and system != self.baseline:
                     rows = ResultRows("paired", system, test_set, source, {"baseline": self.baseline})
                     results += [
                         rows.difference(metric, measurement, figures[self.baseline][metric])
                         for metric, measurement in measurements.items()
+                        if metric in figures[self.baseline]
                     ]
         return results
 

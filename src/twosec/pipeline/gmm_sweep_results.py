@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from twosec.arrays import Bools, Floats, Labels
-from twosec.io.formats.results import Result
+from twosec.io.formats.results import SUMMARY_EXPERIMENTS, Result
 from twosec.pipeline.gmm_sweep import Condition
 from twosec.pipeline.gmm_sweep_scoring import Scored, SweepTests
 from twosec.pipeline.result_rows import Measurement, ResultRows
@@ -42,7 +42,7 @@ def sweep_results(
     """
     results: list[Result] = []
     populations = settings.groups(enrolled)
-    for population in populations[-1:] if settings.experiment == "headline" else populations:
+    for population in populations[-1:] if settings.experiment in SUMMARY_EXPERIMENTS else populations:
         baselines: dict[tuple[int, str], _Decisions] = {}
         for condition, scores in scored.items():
             for test_set, decisions in _decide(scores, enrolled, population):

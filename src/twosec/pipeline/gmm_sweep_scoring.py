@@ -29,6 +29,7 @@ class SweepTests(Populations):
         "cut each speaker's joined tests to these lengths; none tests each utterance, then all joined",
         minimum=1,
     )
+    test_set: str = option("", "test each utterance alone, and call the tests this")
     experiment: str = option("sweep", "its name in the results")
     system: str = option("gmm", "its name in the results")
     source: str = option("", "the corpus's name in the results")
@@ -65,12 +66,7 @@ def score_sweep(
     if not speakers:
         raise UserError(f"no test speaker has a model in {models}")
     parts = jobs.map(
-        _score_part,
-        jobs.split(speakers),
-        "score",
-        models=models,
-        feats=list(feats),
-        lengths=settings.test_vectors,
+        _score_part, jobs.split(speakers), "score", models=models, feats=list(feats), settings=settings
     )
     return enrolled, {
         condition: Scored(
@@ -96,12 +92,12 @@ def write_sweep_scores(folder: Path, enrolled: list[str], scored: Mapping[Condit
 
 
 def _score_part(
-    speakers: Sequence[tuple[str, list[str]]], models: Path, feats: list[Path], lengths: tuple[int, ...]
+    speakers: Sequence[tuple[str, list[str]]], models: Path, feats: list[Path], settings: SweepTests
 ) -> dict[Condition, Scored]:
     frames = Frames(feats)
     scored: dict[Condition, Scored] = {}
     # Neighbouring points mostly share their features.
-    cut = functools.lru_cache(1)(lambda condition: _cut_pieces(speakers, frames, condition, lengths))
+    cut = functools.lru_cache(1)(lambda condition: _cut_pieces(speakers, frames, condition, settings))
     for (condition, size), gmms in progress(load_sweep(models).models.items(), "models"):
         if condition.features not in frames.archives:
             raise UserError(
@@ -118,7 +114,7 @@ def _score_part(
 
 
 def _cut_pieces(
-    speakers: Sequence[tuple[str, list[str]]], frames: Frames, condition: Condition, lengths: Sequence[int]
+    speakers: Sequence[tuple[str, list[str]]], frames: Frames, condition: Condition, settings: SweepTests
 ) -> tuple[list[Test], list[Floats], list[slice]]:
     """The tests, the pieces of speech between their edges, and each test's pieces. So overlaps score once."""
     tests: list[Test] = []
@@ -126,7 +122,9 @@ def _cut_pieces(
     covers: list[slice] = []
     for speaker, keys in speakers:
         utterances = frames.read(condition, keys)
-        speaker_tests = _cut_tests(speaker, {key: len(matrix) for key, matrix in utterances.items()}, lengths)
+        speaker_tests = _cut_tests(
+            speaker, {key: len(matrix) for key, matrix in utterances.items()}, settings
+        )
         edges = sorted({edge for test in speaker_tests for edge in (test.first, test.end)})
         covers += (
             slice(*(len(pieces) + edges.index(edge) for edge in (test.first, test.end)))
@@ -137,14 +135,19 @@ def _cut_pieces(
     return tests, pieces, covers
 
 
-def _cut_tests(speaker: str, utterances: Mapping[str, int], lengths: Sequence[int]) -> list[Test]:
+def _cut_tests(speaker: str, utterances: Mapping[str, int], settings: SweepTests) -> list[Test]:
     total = sum(utterances.values())
-    if lengths:
+    if settings.test_vectors:
         return [
             Test(f"{length}_vectors", f"{speaker}-{first:06d}", speaker, first, first + length)
-            for length in sorted(set(lengths))
+            for length in sorted(set(settings.test_vectors))
             for first in range(0, total - length + 1, length)
         ]
     bounds = itertools.pairwise(itertools.accumulate(utterances.values(), initial=0))
-    alone = [Test(SENTENCE, key, speaker, *rows) for key, rows in zip(utterances, bounds, strict=True)]
-    return [*alone, Test(JOINED, f"{speaker}-joined", speaker, 0, total)] if alone else []
+    test_set = settings.test_set or SENTENCE
+    alone = [Test(test_set, key, speaker, *rows) for key, rows in zip(utterances, bounds, strict=True)]
+    return (
+        [*alone, Test(JOINED, f"{speaker}-joined", speaker, 0, total)]
+        if alone and not settings.test_set
+        else alone
+    )

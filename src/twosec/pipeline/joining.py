@@ -23,7 +23,9 @@ def joined_matrices(
         except UnusableAudio as error:
             skipped[key] = str(error)
         except UserError as error:
-            raise UserError(f"{key} in {', '.join(str(one.index) for one in archives)}: {error}") from None
+            raise UserError(
+                f"{key} in {', '.join(str(archive.index) for archive in archives)}: {error}"
+            ) from None
 
 
 def paste_archives(archives: Sequence[Archive], out: OutputDir, keep_unvoiced: bool) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from twosec.io.formats.results import RESULTS, Result, distinct, select, write_csv, write_results
+from twosec.io.formats.results import SUMMARY_EXPERIMENTS, Result, save_results, write_csv
 from twosec.io.output import OutputDir
 from twosec.io.tables import write_skipped
 from twosec.pipeline.evaluate import HEADLINE_METRICS, Evaluation
@@ -17,7 +17,7 @@ from twosec.report.score_plots import confusion_plot, det_plot, score_plot
 def write_evaluation(evaluation: Evaluation, test_set: str, source: str, out: OutputDir) -> str:
     """Write the tables, and return the summary."""
     scored, results = evaluation.scored, evaluation.results(test_set, source)
-    write_results(out.path / RESULTS, results)
+    save_results(out.path, results)
     write_skipped(out.path, scored.unscored)
     if evaluation.confusions:
         rows = (
@@ -33,7 +33,7 @@ def write_evaluation(evaluation: Evaluation, test_set: str, source: str, out: Ou
         summary += "; identification needs every test scored against every model"
     if scored.unlisted:
         summary += f"; {scored.unlisted} scores belong to no trial"
-    lines = [_system_line(select(results, system=system)) for system in distinct(results, "system")]
+    lines = [_system_line([row for row in results if row.system == system]) for system in scored.scores]
     return "\n".join([summary + skipped_remark(scored.unscored, out), *lines])
 
 
@@ -48,14 +48,15 @@ def write_plots(evaluation: Evaluation, title: str, folder: Path) -> None:
 
 def _system_line(results: Sequence[Result]) -> str:
     parts = []
-    for one in select(results, experiment="headline") + select(results, experiment="detail"):
-        if one.metric in HEADLINE_METRICS:
-            interval = "" if math.isnan(one.low) else f" ({one.low:.2f} to {one.high:.2f})"
-            parts.append(f"{one.metric} {one.value:.2f} %{interval}")
-        elif one.metric in ("min_dcf", "cllr", "min_cllr"):
-            parts.append(f"{one.metric} {one.value:.3f}")
-    for one in select(results, metric="eer_difference"):
-        p_value = float(one.get("p_value"))
-        test = "" if math.isnan(p_value) else f" (p = {p_value:.3f})"
-        parts.append(f"eer {one.value:+.2f} against {one.get('baseline')}{test}")
+    for result in results:
+        overall = result.experiment in (*SUMMARY_EXPERIMENTS, "detail")
+        if overall and result.metric in HEADLINE_METRICS:
+            interval = "" if math.isnan(result.low) else f" ({result.low:.2f} to {result.high:.2f})"
+            parts.append(f"{result.metric} {result.value:.2f} %{interval}")
+        elif overall and result.metric in ("min_dcf", "cllr", "min_cllr"):
+            parts.append(f"{result.metric} {result.value:.3f}")
+        elif result.metric == "eer_difference":
+            p_value = float(result.get("p_value"))
+            test = "" if math.isnan(p_value) else f" (p = {p_value:.3f})"
+            parts.append(f"eer {result.value:+.2f} against {result.get('baseline')}{test}")
     return f"  {results[0].system}: {', '.join(parts)}"

@@ -24,7 +24,9 @@ def line_plot(
         legend = {}
         for axes, (title, results) in zip(all_axes, panels.items(), strict=True):
             for name in distinct(results, curves):
-                points = sorted((float(one.get(x)), one.value) for one in select(results, **{curves: name}))
+                points = sorted(
+                    (float(result.get(x)), result.value) for result in select(results, **{curves: name})
+                )
                 style = names.index(name)
                 (legend[name],) = axes.plot(
                     *zip(*points, strict=True),

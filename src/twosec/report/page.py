@@ -50,6 +50,9 @@ class Page:
     def warning(self, text: str) -> None:
         self.blocks.append(("warning", text, ""))
 
+    def warning_at_top(self, text: str) -> None:
+        self.blocks.insert(0, ("warning", text, ""))
+
     def table(self, table: Table, caption: str = "") -> None:
         self.blocks.append(("table", table, caption))
 

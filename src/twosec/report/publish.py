@@ -1,52 +1,37 @@
-"""What every recipe's last stage does: gather the results, and write results.csv and report.html."""
+"""What every recipe's last stage does: finish the page, write it with results.csv, and print a summary."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
-from twosec.errors import UserError
-from twosec.io.formats.results import (
-    RESULTS,
-    Result,
-    distinct,
-    read_results,
-    result_table,
-    select,
-    write_results,
-)
+from twosec.io.formats.results import SHORT_TESTS, Result, distinct, select, write_results
 from twosec.io.output import OutputFile
-from twosec.io.output.fingerprint import is_current, lineage
+from twosec.io.output.fingerprint import lineage
 from twosec.io.tables import SKIPPED, read_values
 from twosec.io.text import NOTES, read_lines
+from twosec.report.conf_comparison import comparison_table
+from twosec.report.findings import Findings
 from twosec.report.page import Page, Table
+from twosec.report.tables import SEED, headline_table
+
+SHORT_TESTS_CAPTION = "Short tests, which are hard enough to tell confs apart"
+COMPARISON_CAPTION = "Each conf against the first, on the same speakers; differences are in points"
 
 
-@dataclass(frozen=True)
-class Findings:
-    """The results of this run, and of earlier ones with other confs on the same data."""
-
-    results: list[Result]
-    folders: list[Path]
-    outdated: list[Path]
-    """Results whose inputs have changed since; they are left out."""
-    logs: list[Path]
-    """Outputs with no results, which may say why an utterance was left out."""
-
-    @property
-    def source(self) -> str:
-        return ", ".join(distinct(self.results, "source"))
+def summary_tables(findings: Findings) -> dict[str, Table]:
+    """What follows the headline, by caption."""
+    tables = {
+        SHORT_TESTS_CAPTION: headline_table(findings.results, SHORT_TESTS),
+        COMPARISON_CAPTION: comparison_table(findings.conf_pairs),
+    }
+    return {caption: table for caption, table in tables.items() if table.rows}
 
 
-def gather(folders: Sequence[Path]) -> Findings:
-    """Read each folder's results.csv."""
-    logs = [folder for folder in folders if not (folder / RESULTS).exists()]  # a failed tool leaves none too
-    folders = [folder for folder in folders if folder not in logs]
-    fingerprints: dict[str, str] = {}
-    current = [folder for folder in folders if is_current(folder, fingerprints)]
-    if not current:
-        raise UserError("every result is out of date; run the recipe from stage 0")
-    results = [result for folder in current for result in read_results(folder / RESULTS)]
-    return Findings(results, current, [folder for folder in folders if folder not in current], logs)
+def add_summary(page: Page, findings: Findings) -> None:
+    """The tables that the terminal shows too."""
+    page.table(headline_table(findings.results))
+    for caption, table in summary_tables(findings).items():
+        page.table(table, f"{caption}.")
 
 
 def publish(page: Page, findings: Findings, results_csv: OutputFile, report_html: OutputFile) -> str:
@@ -74,43 +59,35 @@ def publish(page: Page, findings: Findings, results_csv: OutputFile, report_html
         page.details(
             Table(("Setting", "Value"), settings, labels=2), f"{_short(path, work)}, by {stamp.tool}"
         )
+    if seeds := _seed_warning(findings.results):
+        page.warning_at_top(seeds)
     page.write(report_html.path)
-    write_results(results_csv.path, findings.results)
-    written = f"wrote {report_html.final} and {results_csv.final}"
-    remarks = [*notes, *([f"{count}; the report lists them."] if skipped else [])]
-    return "\n".join([written, "", headline_table(findings.results).as_text(), "", *remarks]).rstrip()
-
-
-def headline_table(results: Sequence[Result]) -> Table:
-    headline, labels = select(results, experiment="headline"), ["system", "test_set", "metric", "source"]
-    if len({tuple(map(one.get, labels)) for one in headline}) < len(headline):  # as after a swapped conf
-        own = dict.fromkeys(name for one in headline for name in one.parameters)
-        labels += [name for name in own if len(distinct(headline, name)) > 1]
-    rows = [
-        (*map(one.get, labels), figure_text(one.value), interval_text(one), one.trials) for one in headline
+    differences = [
+        replace(
+            pair.difference, parameters={**pair.difference.parameters, **({SEED: pair.seed} if seeds else {})}
+        )
+        for pair in findings.conf_pairs
     ]
-    header = [*(name.replace("_", " ") for name in labels), "value", "95 % interval", "trials"]
-    return Table(header, rows, labels=len(labels))
+    write_results(results_csv.path, findings.results + differences)
+    paragraphs = [
+        f"wrote {report_html.final} and {results_csv.final}",
+        headline_table(findings.results).as_text(),
+        *(f"{caption}:\n\n{table.as_text()}" for caption, table in summary_tables(findings).items()),
+        seeds,
+        "\n".join([*notes, *([f"{count}; the report lists them."] if skipped else [])]),
+    ]
+    return "\n\n".join(filter(None, paragraphs))
 
 
-def pivot(results: Sequence[Result], rows: Sequence[str], columns: str) -> Table:
-    """The values, with a row for each combination of `rows` and a column for each of `columns`."""
-    table = result_table(results, [*rows, columns]).assign(cell=[f"{result.value:.1f}" for result in results])
-    cells = table.groupby([*rows, columns])["cell"].last().unstack(columns, fill_value="")
-    # pandas sorts both ways, and the results' order is the meaningful one.
-    names = distinct(results, columns)
-    body = table[list(rows)].drop_duplicates().join(cells[names], on=list(rows), rsuffix=" value")
-    header = [name.replace("_", " ") for name in (*rows, *names)]
-    return Table(header, body.to_numpy().tolist(), labels=len(rows))
-
-
-def figure_text(value: float) -> str:
-    """Two decimals; a figure that isn't defined is blank."""
-    return "" if value != value else f"{value:.2f}"
-
-
-def interval_text(result: Result) -> str:
-    return f"{figure_text(result.low)} to {figure_text(result.high)}" if figure_text(result.low) else ""
+def _seed_warning(results: Sequence[Result]) -> str:
+    lists = [
+        f"--seed {seed} made {', '.join(filter(None, distinct(select(results, seed=seed), 'system')))}"
+        for seed in distinct(results, SEED)
+        if seed
+    ]
+    if not lists:
+        return ""
+    return f"These results come from different seeds: {'; '.join(lists)}. Use one seed to compare them."
 
 
 def _files(outputs: Iterable[Path], name: str) -> list[Path]:

@@ -1,14 +1,17 @@
-"""results.csv: one row a figure."""
+"""results.csv, one row a figure, and the replicates kept beside it for paired tests between runs."""
 
 import csv
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from twosec.arrays import Floats
 from twosec.errors import UserError
+from twosec.io.formats.model_file import load_arrays, save_arrays
 from twosec.io.text import read_lines
 
 if TYPE_CHECKING:
@@ -16,6 +19,11 @@ if TYPE_CHECKING:
 
 RESULTS = "results.csv"
 COLUMNS = ("experiment", "system", "test_set", "metric", "value", "low", "high", "trials", "source")
+
+SHORT_TESTS = "short_tests"
+SUMMARY_EXPERIMENTS = ("headline", SHORT_TESTS)
+"""Their rows are printed, and compared between confs."""
+_REPLICATES, _KIND, _VERSION = "replicates.npz", "replicates", 1
 
 # A spreadsheet takes a cell that starts with one of these for a formula, unless an apostrophe comes first.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
@@ -65,6 +73,34 @@ def distinct(results: Iterable[Result], column: str) -> list[str]:
 
 def parameter_names(results: Iterable[Result]) -> list[str]:
     return list(dict.fromkeys(name for result in results for name in result.parameters))
+
+
+def save_results(folder: Path, results: Sequence[Result]) -> None:
+    """Write results.csv, and the replicates of the rows that are compared between confs."""
+    write_results(folder / RESULTS, results)
+    rows = [
+        row
+        for row, result in enumerate(results)
+        if result.experiment in SUMMARY_EXPERIMENTS and result.replicates is not None
+    ]
+    arrays = {
+        "rows": np.array(rows, dtype=int),
+        "speakers": np.array([results[row].speakers for row in rows]),
+        "replicates": np.array([results[row].replicates for row in rows]),
+    }
+    if rows:
+        save_arrays(folder / _REPLICATES, _KIND, _VERSION, arrays)
+
+
+def load_results(folder: Path) -> list[Result]:
+    results = read_results(folder / RESULTS)
+    if (folder / _REPLICATES).exists():
+        arrays = load_arrays(folder / _REPLICATES, _KIND, _VERSION)
+        for row, speakers, replicates in zip(
+            arrays["rows"], arrays["speakers"], arrays["replicates"], strict=True
+        ):
+            results[row] = replace(results[row], replicates=replicates, speakers=int(speakers))
+    return results
 
 
 def write_results(path: Path, results: Sequence[Result]) -> None:

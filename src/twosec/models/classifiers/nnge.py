@@ -98,8 +98,8 @@ class _Boxes:
     def stretch_near_box(self, row: int, weights: Floats, ranges: Floats, attempts: int) -> bool:
         """Grow a box of the row's class to cover it, if one can without meeting any other."""
         point = self.points[row]
-        own = np.flatnonzero(self.labels[: len(self.members)] == self.point_labels[row])
-        for box in self._nearest_first(own, point, weights, ranges)[:attempts]:
+        same_class = np.flatnonzero(self.labels[: len(self.members)] == self.point_labels[row])
+        for box in self._nearest_first(same_class, point, weights, ranges)[:attempts]:
             self._move_to_front(box)
             low, high = np.minimum(self.lows[:, box], point), np.maximum(self.highs[:, box], point)
             if len(self._touching(low, high)) == 1:

@@ -64,17 +64,17 @@ class Gmm:
         return np.column_stack([constant, means * precisions, -0.5 * precisions]).astype(np.float32)
 
     @cached_property
-    def own_coefficients(self) -> Floats:
+    def centred_coefficients(self) -> Floats:
         return self.coefficients(self.centre)
 
     def component_log_likelihoods(self, frames: Floats) -> Floats:
         """[frames, components], weights included. For a block of frames, not a corpus."""
-        return moments(frames, self.centre) @ self.own_coefficients.T
+        return moments(frames, self.centre) @ self.centred_coefficients.T
 
     def posterior_blocks(self, frames: Floats) -> Iterator[PosteriorBlock]:
         for rows in blocks(len(frames), max(BLOCK_DENSITIES // self.size, MIN_BLOCK_FRAMES)):
             block = moments(frames[rows], self.centre)
-            densities = self.own_coefficients @ block.T
+            densities = self.centred_coefficients @ block.T
             yield PosteriorBlock(rows, block, densities, *exponentiate(densities))
 
     def posteriors(self, frames: Floats) -> Floats:
@@ -137,7 +137,7 @@ def accumulate(gmm: Gmm, frames: Floats) -> GmmStats:
         subtotal = np.zeros(total.shape, np.float32)
         for rows in blocks(run.stop - run.start, max(BLOCK_DENSITIES // gmm.size, MIN_BLOCK_FRAMES)):
             block = moments(frames[run][rows], gmm.centre)
-            log_densities = block @ gmm.own_coefficients.T
+            log_densities = block @ gmm.centred_coefficients.T
             log_likelihood += add_likely(log_densities, log_densities.max(axis=1), block, subtotal)
         total += subtotal
     return GmmStats.of_moments(total, gmm.centre, log_likelihood)

@@ -45,8 +45,10 @@ def score_gmms(gmms: Sequence[Gmm], tests: Sequence[Floats]) -> Floats:
         present, first_rows = np.unique(owners[rows], return_index=True)
         likelihoods = np.empty((len(gmms), block.shape[1]), np.float32)
         for members, coefficients in groups:
-            _, own = exponentiate_small((coefficients @ block).reshape(-1, len(members) * block.shape[1]))
-            likelihoods[members] = own.reshape(len(members), -1)
+            _, group_likelihoods = exponentiate_small(
+                (coefficients @ block).reshape(-1, len(members) * block.shape[1])
+            )
+            likelihoods[members] = group_likelihoods.reshape(len(members), -1)
         totals[:, present] += np.add.reduceat(likelihoods, first_rows, 1, np.float64)
     return np.asarray((totals / lengths).T)
 

@@ -18,8 +18,9 @@ from twosec.recipes.forensic.comparison import LN_10, Comparison, common_bounds,
 from twosec.recipes.forensic.reference_population import ValidatedCalibration
 from twosec.recipes.forensic.results import SYSTEM, bounded_validation, known_pairs
 from twosec.recipes.forensic.thesis_report import add_thesis_methods
+from twosec.report.findings import Findings
 from twosec.report.page import Page, Table
-from twosec.report.publish import Findings, figure_text, interval_text
+from twosec.report.tables import figure_text, interval_text
 
 LIBRARIES = ("twosec", "numpy", "scipy", "scikit-learn", "soundfile", "soxr", "praatio")
 LISTED_PAIRS = 200

@@ -10,8 +10,9 @@ from twosec.io.formats.results import read_csv
 from twosec.recipes.forensic.plots import scatter_plot
 from twosec.recipes.forensic.thesis_methods import CLASSES
 from twosec.recipes.forensic.thesis_runs import CONF, CONFUSIONS, DECISIONS, SCATTER
+from twosec.report.findings import Findings
 from twosec.report.page import Page, Table
-from twosec.report.publish import Findings, headline_table
+from twosec.report.tables import headline_table
 
 Rows = list[dict[str, str]]
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from twosec.io.formats.results import Result, distinct, select
+from twosec.report.findings import Findings
 from twosec.report.page import Page, Table
-from twosec.report.publish import Findings, figure_text, headline_table, interval_text
+from twosec.report.tables import figure_text, headline_table, interval_text
 
 COLUMNS = {
     "accuracy": "accuracy, %",

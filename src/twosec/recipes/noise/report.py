@@ -8,10 +8,11 @@ from twosec.corpora.provenance import SYNTHETIC
 from twosec.io.formats.results import Result, distinct, select
 from twosec.recipes.noise.data import headline_length
 from twosec.recipes.noise.results import SWEEP, TABLE, NoiseEvaluation
+from twosec.report.findings import Findings
 from twosec.report.line_plots import line_plot
 from twosec.report.page import Page, Table
-from twosec.report.publish import Findings, interval_text, pivot
 from twosec.report.score_plots import det_plot
+from twosec.report.tables import interval_text, pivot
 
 PUBLISHED = "published"
 PUBLISHED_SECONDS = (25, 10, 5, 2, 1)

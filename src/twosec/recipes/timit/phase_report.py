@@ -9,7 +9,7 @@ from twosec.pipeline.cross_validation_results import EVERYONE
 from twosec.recipes.timit.segmentation_scoring import SEGMENTATION
 from twosec.report.cross_validation import gain_table
 from twosec.report.page import Page, Table
-from twosec.report.publish import interval_text, pivot
+from twosec.report.tables import interval_text, pivot
 
 THESIS_TABLE = {"MFCC": 62, "NRD": 46, "MFCC+NRD": 58}
 SENTENCE_FOLDS = "utterance_folds"
@@ -40,6 +40,9 @@ def add_phase_sections(page: Page, results: Sequence[Result]) -> None:
 
     if scores := select(results, experiment=SEGMENTATION):
         page.heading("Segmentation without labels")
-        rows = [(one.test_set, one.metric, f"{one.value:.3f}", interval_text(one)) for one in scores]
+        rows = [
+            (result.test_set, result.metric, f"{result.value:.3f}", interval_text(result))
+            for result in scores
+        ]
         table = Table(("part", "metric", "value", "95 % interval"), rows, labels=2)
         page.table(table, "Agreement with the phone labels, over frames of 10 ms")

@@ -7,9 +7,11 @@ from twosec.io.formats.results import Result, distinct, select
 from twosec.pipeline.gmm_sweep_results import BEST, MEAN
 from twosec.pipeline.gmm_sweep_scoring import JOINED, SENTENCE
 from twosec.recipes.timit.phase_report import add_phase_sections
+from twosec.report.findings import Findings
 from twosec.report.line_plots import line_plot
 from twosec.report.page import Page, Table
-from twosec.report.publish import Findings, headline_table, interval_text, pivot
+from twosec.report.publish import add_summary
+from twosec.report.tables import interval_text, pivot
 
 ACCURACY = "Accuracy, %"
 
@@ -28,7 +30,7 @@ def timit_page(findings: Findings) -> Page:
         "at a time (about 2 s of speech) and joined (about 6 s). Accuracy is the percentage of tests that "
         "name the right speaker. Intervals come from resampling speakers."
     )
-    page.table(headline_table(findings.results))
+    add_summary(page, findings)
     for system in distinct(findings.results, "system"):
         if results := select(findings.results, system=system, experiment="gaussians"):
             _variants(page, system, select(results, test_set=SENTENCE))
@@ -77,7 +79,9 @@ def _lengths(page: Page, system: str, results: Sequence[Result]) -> None:
         for speakers in THESIS_POPULATIONS
         for size in THESIS_SIZES
     ]
-    rows = sorted([*results, *printed], key=lambda one: (int(one.get("population")), one.test_set == JOINED))
+    rows = sorted(
+        [*results, *printed], key=lambda result: (int(result.get("population")), result.test_set == JOINED)
+    )
     page.table(
         pivot(rows, ("population", "test_set", "system"), "gaussians"), "Accuracy, %, by number of Gaussians."
     )
@@ -96,9 +100,9 @@ def _parts(page: Page, system: str, results: Sequence[Result]) -> None:
     fixed = min(sizes, key=lambda size: abs(int(size) - FIXED_SIZE))
     titles = {fixed: f"{fixed} Gaussians", BEST: "best size, chosen on the tests"}
     shown = [
-        replace(one, parameters={**one.parameters, "size": title})
+        replace(result, parameters={**result.parameters, "size": title})
         for size, title in titles.items()
-        for one in select(results, metric="accuracy", gaussians=size)
+        for result in select(results, metric="accuracy", gaussians=size)
     ]
     for vectors in distinct(shown, "train_vectors"):
         for title in distinct(shown, "size"):
@@ -113,7 +117,7 @@ def _parts(page: Page, system: str, results: Sequence[Result]) -> None:
     )
     page.table(
         _differences(
-            [one for one in results if int(one.get("test_vectors")) <= 100],
+            [result for result in results if int(result.get("test_vectors")) <= 100],
             ("train_vectors", "test_vectors", "features"),
         ),
         "Points gained over all speech in the short tests, over all sizes, in the largest population.",
@@ -125,12 +129,14 @@ def _differences(results: Sequence[Result], columns: Sequence[str]) -> Table:
     gains = select(results, metric="accuracy_difference", gaussians=MEAN, population=largest)
     rows = [
         (
-            *map(one.get, columns),
-            "better" if one.low > 0 else "worse" if one.high < 0 else "within chance",
-            f"{one.value:+.1f}",
-            interval_text(one),
+            *map(result.get, columns),
+            "better" if result.low > 0 else "worse" if result.high < 0 else "within chance",
+            f"{result.value:+.1f}",
+            interval_text(result),
         )
-        for one in sorted(gains, key=lambda one: [one.get(column).zfill(9) for column in columns[:-1]])
+        for result in sorted(
+            gains, key=lambda result: [result.get(column).zfill(9) for column in columns[:-1]]
+        )
     ]
     return Table(
         [*(column.replace("_", " ") for column in columns), "finding", "points", "95 % interval"],
@@ -140,7 +146,7 @@ def _differences(results: Sequence[Result], columns: Sequence[str]) -> Table:
 
 
 def _sized(results: Sequence[Result]) -> list[Result]:
-    return [one for one in results if one.get("gaussians").isdecimal()]
+    return [result for result in results if result.get("gaussians").isdecimal()]
 
 
 def _by_population(results: Sequence[Result]) -> dict[str, list[Result]]:

@@ -59,14 +59,14 @@ def choose_speakers(sentences: Sequence[Sentence], selection: TimitSelection) ->
     return speakers, notes
 
 
-def split_sentences(own: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
+def split_sentences(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
     """One speaker's training and test sentences. Everyone reads the two SA sentences, so they never test."""
-    tests = [sentence for sentence in own if not sentence.name.startswith("sa")][-TEST_SENTENCES:]
-    return [sentence for sentence in own if sentence not in tests], tests
+    tests = [sentence for sentence in sentences if not sentence.name.startswith("sa")][-TEST_SENTENCES:]
+    return [sentence for sentence in sentences if sentence not in tests], tests
 
 
 def _describe(dialects: Sequence[str], sex: str) -> str:
     people = {"m": "men", "f": "women", "all": "men and women"}[sex]
     return f"{people} of " + (
-        "all dialects" if "all" in dialects else " and ".join(f"DR{one}" for one in dialects)
+        "all dialects" if "all" in dialects else " and ".join(f"DR{dialect}" for dialect in dialects)
     )

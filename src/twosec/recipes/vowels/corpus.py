@@ -44,19 +44,26 @@ def read_vowel_corpus(folder: Path, use_labels: bool = True) -> tuple[str, DataD
     With `use_labels`, Hillenbrand's have the 100 ms round the time that his judges called steady as spans.
     """
     files = audio_files(folder)
-    kind, recordings = _public_corpus(files) or (FOLDER, _own_folder(folder, files))
+    kind, recordings = _public_corpus(files) or (FOLDER, _user_folder(folder, files))
     spans = _steady_spans(folder, recordings) if kind == HILLENBRAND and use_labels else {}
     utterances = [
         Utterance(
-            utterance_id(one.speaker, one.name),
-            speaker_id(one.speaker),
-            file_source(one.path),
-            spans=spans.get(one.speaker + one.vowel),
+            utterance_id(recording.speaker, recording.name),
+            speaker_id(recording.speaker),
+            file_source(recording.path),
+            spans=spans.get(recording.speaker + recording.vowel),
         )
-        for one in recordings
+        for recording in recordings
     ]
-    vowels = {one.id: speaker_id(source.vowel) for one, source in zip(utterances, recordings, strict=True)}
-    genders = {one.speaker: _GENDERS[one.speaker[0]] for one in recordings} if kind != FOLDER else {}
+    vowels = {
+        utterance.id: speaker_id(recording.vowel)
+        for utterance, recording in zip(utterances, recordings, strict=True)
+    }
+    genders = (
+        {recording.speaker: _GENDERS[recording.speaker[0]] for recording in recordings}
+        if kind != FOLDER
+        else {}
+    )
     data = DataDir(utterances, genders, {VOWEL_TABLE: vowels})
     if len(data.by_speaker()) < 2 or len(set(vowels.values())) < 2:
         raise UserError(f"{folder} needs two speakers and two vowels or more, as SPEAKER/VOWEL.wav")
@@ -72,27 +79,29 @@ def thesis_sized(kind: str, data: DataDir) -> DataDir:
         for speaker in [name for name in speakers if name[0] == letter][:count]
     }
     first: dict[tuple[str, str], Utterance] = {}
-    for one in data.utterances:
-        vowel = data.tables[VOWEL_TABLE][one.id]
-        if one.speaker in chosen and vowel in _THESIS_VOWELS[kind]:
-            first.setdefault((one.speaker, vowel), one)
+    for utterance in data.utterances:
+        vowel = data.tables[VOWEL_TABLE][utterance.id]
+        if utterance.speaker in chosen and vowel in _THESIS_VOWELS[kind]:
+            first.setdefault((utterance.speaker, vowel), utterance)
     return data.having(first.values())
 
 
 def cut_as_thesis(kind: str, data: DataDir, sung_excerpts: int) -> DataDir:
-    """Excerpts of the thesis's length, spread evenly over each recording's spans. Own vowels stay whole."""
+    """Excerpts of the thesis's length, spread evenly over each recording's spans. A user's stay whole."""
     if kind == FOLDER:
         return data
     seconds, count = (_SUNG_SECONDS, sung_excerpts) if kind == VOCALSET else (_SPOKEN_SECONDS, 1)
     excerpts, vowels = [], {}
-    for one in data.utterances:
-        places = _places(one.spans or (), seconds)
+    for utterance in data.utterances:
+        places = _places(utterance.spans or (), seconds)
         taken = min(count, len(places))
         for number in range(taken):
             start, end = places[(2 * number + 1) * len(places) // (2 * taken)]
-            key = f"{one.id}-{number + 1:0{len(str(count))}}"
-            excerpts.append(replace(one, id=key, recording=one.id, start=start, end=end, spans=None))
-            vowels[key] = data.tables[VOWEL_TABLE][one.id]
+            key = f"{utterance.id}-{number + 1:0{len(str(count))}}"
+            excerpts.append(
+                replace(utterance, id=key, recording=utterance.id, start=start, end=end, spans=None)
+            )
+            vowels[key] = data.tables[VOWEL_TABLE][utterance.id]
     return DataDir(excerpts, data.genders, {VOWEL_TABLE: vowels})
 
 
@@ -119,7 +128,7 @@ def _public_corpus(files: Sequence[Path]) -> tuple[str, list[_Recording]] | None
     return None
 
 
-def _own_folder(folder: Path, files: Sequence[Path]) -> list[_Recording]:
+def _user_folder(folder: Path, files: Sequence[Path]) -> list[_Recording]:
     """SPEAKER/VOWEL.wav, with further takes as SPEAKER/VOWEL_2.wav or SPEAKER/VOWEL/ANY.wav."""
     if not files:
         raise UserError(f"{folder} has no audio; expected Hillenbrand, VocalSet or SPEAKER/VOWEL.wav files")
@@ -131,10 +140,10 @@ def _own_folder(folder: Path, files: Sequence[Path]) -> list[_Recording]:
         vowel = rest[0] if len(rest) == 2 else _TAKE_NUMBER.sub("", rest[0]) or rest[0]
         recordings.append(_Recording(speaker, vowel, "-".join(rest), path))
     # A and a are one vowel, unless a speaker has both, as a phonetic alphabet may need.
-    spelt = {(one.speaker, one.vowel) for one in recordings}
+    spelt = {(recording.speaker, recording.vowel) for recording in recordings}
     if len({(speaker, vowel.lower()) for speaker, vowel in spelt}) < len(spelt):
         return recordings
-    return [replace(one, vowel=one.vowel.lower()) for one in recordings]
+    return [replace(recording, vowel=recording.vowel.lower()) for recording in recordings]
 
 
 def _steady_spans(folder: Path, recordings: Sequence[_Recording]) -> Mapping[str, Spans]:
@@ -148,13 +157,13 @@ def _steady_spans(folder: Path, recordings: Sequence[_Recording]) -> Mapping[str
         if not _NAMES[HILLENBRAND].fullmatch(name):
             continue  # the table's heading
         try:
-            start, end, one_judge, other_judge = (float(field) / 1000 for field in fields)
+            start, end, first_judge, second_judge = (float(field) / 1000 for field in fields)
         except ValueError:
             raise line.error("expected a name, then start, end and two steady times in ms") from None
-        if not (0 <= start < end and math.isfinite(end + one_judge + other_judge)):
+        if not (0 <= start < end and math.isfinite(end + first_judge + second_judge)):
             raise line.error(f"{name} needs finite times, and must end after it starts")
-        first = max(min((one_judge + other_judge - _SPOKEN_SECONDS) / 2, end - _SPOKEN_SECONDS), start)
+        first = max(min((first_judge + second_judge - _SPOKEN_SECONDS) / 2, end - _SPOKEN_SECONDS), start)
         spans[name] = ((round(first, 3), round(round(first, 3) + _SPOKEN_SECONDS, 3)),)
-    for name in sorted({one.speaker + one.vowel for one in recordings} - spans.keys()):
+    for name in sorted({recording.speaker + recording.vowel for recording in recordings} - spans.keys()):
         raise UserError(f"{tables[0]} has no times for {name}; {remedy}")
     return spans
