@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from waveforms import RATE, circular_distance, harmonic_signal, hiss, sawtooth, vowel
 
@@ -69,16 +69,25 @@ def test_harmonics_have_their_frequency_amplitude_and_phase(thesis):
     assert circular_distance(cycles, np.outer(centres, 173 * H[:5]) + phases[:5]).max() < 0.005
 
 
-@pytest.mark.parametrize(("use_fundamental", "worst"), [(True, 0.02), (False, 0.05)])
-def test_default_features_ignore_a_time_shift(use_fundamental, worst):
-    def change(f0, shift):
-        settings = NrdSettings(use_fundamental=use_fundamental)
-        before, after = (compute_nrd(vowel(f0, start=start), RATE, settings) for start in (0, shift))
-        assert abs(before).max() > 0.5
-        return abs(before - after).mean()
+def change_with_time_shift(f0, shift, **options):
+    before, after = (compute_nrd(vowel(f0, start=at), RATE, NrdSettings(**options)) for at in (0, shift))
+    assert abs(before).max() > 0.5
+    return abs(before - after).mean()
 
-    changes = [change(*case) for case in np.random.default_rng(0).uniform((80, 0), (500, 0.01), (60, 2))]
-    assert np.median(changes) < 0.003 and max(changes) < worst
+
+@given(st.floats(80, 500), st.floats(0, 0.01))
+@example(300, 0.0078125)
+@example(250, 0.009765625)
+@example(386.455, 0.0018)  # the steps nearly cancel here, so their mean direction magnifies any leakage
+@example(384.672, 0.0048)
+def test_default_features_ignore_a_time_shift(f0, shift):
+    assert change_with_time_shift(f0, shift) < 0.01
+    assert change_with_time_shift(f0, shift, use_fundamental=False) < 0.01
+
+
+def test_the_nearest_bin_lets_other_harmonics_leak_in():
+    between, nearest = (change_with_time_shift(386.455, 0.0018, interpolate=on) for on in (True, False))
+    assert 10 * between < nearest < 0.02
 
 
 @pytest.mark.parametrize("form", ["bands", "circle"])

@@ -11,7 +11,7 @@ from twosec.settings import Settings, option
 
 _POWERS = {"sine": 1, "hanning": 2}
 _WINDOWS_PER_OCTAVE = 96
-_PEAK_PADDING_OCTAVES = 1
+_PADDING_OCTAVES = 1
 _PEAK_REACH = 0.25  # of the pitch, either way
 
 
@@ -28,6 +28,9 @@ class WindowSettings(Settings):
     )
     find_peaks: bool = option(
         False, "read each harmonic at its spectral peak, not at a multiple of the pitch"
+    )
+    interpolate: bool = option(
+        True, "without --find-peaks, read between the bins; the nearest bin is quicker, and leaks more"
     )
 
 
@@ -59,7 +62,7 @@ def measure_harmonics(
     # A window that would cross an end slides inwards, which leaves the relative phases as they are.
     centres = np.clip(centres, length / 2, len(samples) - length / 2).astype(np.intp)
     octaves, shapes = np.divmod(np.rint(np.log2(length) * _WINDOWS_PER_OCTAVE) - 1, _WINDOWS_PER_OCTAVE)
-    padding = _PEAK_PADDING_OCTAVES if settings.find_peaks else 0
+    padding = _PADDING_OCTAVES if settings.find_peaks or settings.interpolate else 0
     margin = 1 << int(octaves.max()) + padding
     first, end = int(centres.min()) - margin, int(centres.max()) + margin
     stretch = np.zeros(end - first, np.float32)
@@ -73,7 +76,11 @@ def measure_harmonics(
         frames = cut_frames(stretch, centres[rows] - first - size // 2, size)
         windows = _windows(settings.window_type, size, 2 << octave)
         spectra = _Odft(frames * windows[shapes[rows].astype(np.intp)])
-        bins = (hertz[rows] * (size / rate)).astype(np.intp)
+        positions = hertz[rows] * (size / rate)
+        if settings.interpolate and not settings.find_peaks:
+            values[rows] = spectra.between(positions - 0.5)
+            continue
+        bins = positions.astype(np.intp)
         if settings.find_peaks:
             bins, offsets = spectra.peaks(bins, _PEAK_REACH * f0[rows] * size / rate)
             hertz[rows] = (bins + 0.5 + offsets) * rate / size
@@ -100,6 +107,18 @@ class _Odft:
         values.imag *= self._mirror.take(bins, mode="clip")
         values *= self._to_centre.take(bins, mode="clip")
         return values
+
+    def between(self, positions: Floats) -> Complexes:
+        """As `at`, for fractional bins, by Lagrange's cubic through the four nearest.
+
+        The window's nulls fall on the other harmonics only when it is tuned to exactly this one. Off by part
+        of a bin, they leak in with phases that turn with time, so the reading depends on where the frame is.
+        """
+        below = positions.astype(np.intp)
+        x = (positions - below).astype(np.float32)
+        outer, inner = x * (x - 1) / 6, (x + 1) * (x - 2) / 2
+        weights = outer * (2 - x), inner * (x - 1), -inner * x, outer * (x + 1)
+        return np.asarray(sum(weight * self.at(below + step) for step, weight in enumerate(weights, -1)))
 
     def peaks(self, bins: Ints, reach: Floats) -> tuple[Ints, Floats]:
         """The largest bin within `reach` [frames] of each of `bins`, and the true peak's offset from it."""

@@ -25,7 +25,8 @@ class Source(CepstraSettings, FrontEnd):
     @cached_property
     def _nrd(self) -> NrdSettings:
         framing = {name: getattr(self, name) for name in vars(FrameSettings())}
-        return NrdSettings(**framing, num_bands=self.num_bands)
+        # The nearest bin is quicker, and is what stored models of this front end were trained on.
+        return NrdSettings(**framing, num_bands=self.num_bands, interpolate=False)
 
     def compute(self, speech: Speech) -> Floats:
         """The cepstra, log pitch and NRD. A whisper gets one frame, with 0 for what can't be measured."""
