@@ -16,7 +16,7 @@ def make_environment(root: Path) -> None:
     mark = folder / "installed"
     with (root / ".venv.lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        usable = mark.exists() and mark.read_text() == str(root)
+        usable = mark.exists() and mark.read_text().rstrip("\n") == str(root)
         if usable and mark.stat().st_mtime_ns > (root / "pyproject.toml").stat().st_mtime_ns:
             return
         print(f"Installing twosec and its libraries in {folder}; this takes a minute, once.", file=sys.stderr)

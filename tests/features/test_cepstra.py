@@ -1,7 +1,6 @@
 import subprocess
 from dataclasses import replace
 
-import kaldiio
 import numpy as np
 import pytest
 import soundfile
@@ -14,6 +13,7 @@ from twosec.features.framing import FrameSettings, frame_starts
 from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
 from twosec.features.spectral.spectrum import SpectrumSettings, power_spectra
 from twosec.io.conf import load_settings
+from twosec.io.formats.kaldi_ark import read_ark
 
 ENERGY_AND_DELTAS = {"use_energy": True, "first_cep": 0, "num_ceps": 14, "delta_order": 2}
 
@@ -67,7 +67,7 @@ def test_agrees_with_kaldi_on_real_speech(root, kaldi, corpora, tmp_path, progra
 
     settings = load_settings(CepstraSettings, root / "conf/mfcc_kaldi.conf")
     settings = settings.with_text(dict(option.split("=") for option in f"{options} {ours_only}".split()))
-    theirs = dict(kaldiio.load_ark(str(tmp_path / "out.ark")))
+    theirs = dict(read_ark(tmp_path / "out.ark"))
     assert len(theirs) == 16
     for name, samples in speech.items():
         np.testing.assert_allclose(compute_cepstra(samples, 16000, settings), theirs[name], atol=1e-2, rtol=0)

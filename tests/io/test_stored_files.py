@@ -1,13 +1,14 @@
 """Archives, models and results: what users keep."""
 
 import pickle
+import resource
 import subprocess
 from contextlib import suppress
 
-import kaldiio
+import kaldi_native_io
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from programs import run
 
@@ -62,7 +63,8 @@ def test_nan_never_enters_an_archive(tmp_path):
 
 def test_export_and_import_go_round(tmp_path):
     run("utils/export_ark.py", write_archive(tmp_path / "ours"), tmp_path / "ark")
-    assert_same(kaldiio.load_scp(str(tmp_path / "ark/feats.scp")))
+    with kaldi_native_io.SequentialFloatMatrixReader(f"scp:{tmp_path}/ark/feats.scp") as reader:
+        assert_same({key: matrix.copy() for key, matrix in reader})
     assert_same(Archive(tmp_path / "ark"))
     run("utils/import_ark.py", tmp_path / "ark/feats.ark", tmp_path / "back")
     assert_same(Archive(tmp_path / "back"))
@@ -92,13 +94,55 @@ def test_a_pickle_in_an_ark_is_not_loaded(tmp_path):
         list(read_ark(tmp_path / "f.ark"))
 
 
-@given(st.integers(0, 530), st.binary(max_size=6))
-def test_fuzzed_arks_give_matrices_or_a_clear_error(tmp_path_factory, length, tail):
+@pytest.fixture(scope="module")
+def arks(tmp_path_factory):
+    """The bytes of an ark of each of Kaldi's kinds, by the token in it."""
+    path, found = tmp_path_factory.mktemp("arks") / "a.ark", {}
+    matrix, methods = MATRICES["a"][:9], kaldi_native_io.CompressionMethod
+    for token, writer_name, form, *value in [
+        ("FM", "FloatMatrix", "ark", matrix),
+        ("DM", "DoubleMatrix", "ark", matrix.astype(float)),
+        ("FV", "FloatVector", "ark", matrix[0]),
+        ("DV", "DoubleVector", "ark", matrix[0].astype(float)),
+        ("[", "FloatMatrix", "ark,t", matrix),
+        ("CM", "CompressedMatrix", "ark", matrix, methods.kSpeechFeature),
+        ("CM2", "CompressedMatrix", "ark", matrix, methods.kTwoByteAuto),
+        ("CM3", "CompressedMatrix", "ark", matrix, methods.kOneByteAuto),
+    ]:
+        with getattr(kaldi_native_io, f"{writer_name}Writer")(f"{form}:{path}") as writer:
+            for key in "ab":
+                writer.write(key, *value)
+        found[token] = path.read_bytes()
+    return found
+
+
+def test_every_kind_of_ark_is_read(arks, tmp_path):
+    for token, content in arks.items():
+        assert token.encode() in content[:8]
+        (path := tmp_path / "| odd, name:1").write_bytes(content)
+        expected = MATRICES["a"][: 1 if "V" in token else 9]
+        np.testing.assert_allclose(dict(read_ark(path))["b"], expected, atol=0.03)
+
+
+@given(st.integers(0, 7), st.integers(0, 24) | st.integers(0, 300), st.binary(max_size=4), st.booleans())
+@example(0, 8, b"\xff\xff\xff\x3f", False)  # a billion rows
+def test_fuzzed_arks_give_matrices_or_a_clear_error(arks, tmp_path_factory, kind, at, junk, cut):
+    content = list(arks.values())[kind]
     path = tmp_path_factory.getbasetemp() / "fuzzed.ark"
-    write_ark(path, MATRICES.items())
-    path.write_bytes(path.read_bytes()[:length] + tail)
+    path.write_bytes(content[:at] + junk + (b"" if cut else content[at + len(junk) :]))
     with suppress(UserError):
-        assert all(matrix.ndim == 2 for _, matrix in read_ark(path))
+        assert all(matrix.ndim == 2 and matrix.size < len(content) for _, matrix in read_ark(path))
+
+
+def test_an_ark_that_cannot_be_written_is_a_clear_error(tmp_path):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400, 400))
+
+    ours = write_archive(tmp_path / "ours")
+    (line,) = run(
+        "utils/export_ark.py", ours, tmp_path / "ark", fails=True, preexec_fn=small_disk
+    ).splitlines()
+    assert "File too large" in line and not (tmp_path / "ark/feats.ark").exists()
 
 
 def test_model_files_check_their_kind_and_version(tmp_path):

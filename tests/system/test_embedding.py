@@ -2,7 +2,7 @@ import subprocess
 import sys
 from types import SimpleNamespace
 
-import kaldiio
+import kaldi_native_io
 import numpy as np
 import pytest
 from conftest import require
@@ -12,6 +12,7 @@ from twosec.io.audio import read_audio, write_audio
 from twosec.io.conf import load_settings
 from twosec.io.data.directory import DataDir
 from twosec.io.data.utterance import Utterance
+from twosec.io.formats.kaldi_ark import read_ark
 from twosec.io.network import identify_network, load_network
 from twosec.jobs.pool import Jobs
 from twosec.system.conf import SystemSettings
@@ -80,7 +81,7 @@ def test_the_network_is_fed_kaldis_filterbank_less_its_mean(
     subprocess.run(
         [kaldi / "compute-fbank-feats", *options, "scp:wav.scp", "ark:a.ark"], cwd=tmp_path, check=True
     )
-    ((_, bands),) = kaldiio.load_ark(str(tmp_path / "a.ark"))
+    ((_, bands),) = read_ark(tmp_path / "a.ark")
     fed = front_end.compute(Speech(*read_audio(tmp_path / "a.wav"))).reshape(-1, 80)
     np.testing.assert_allclose(fed, bands - bands.mean(axis=0), atol=5e-3)
 
@@ -160,7 +161,9 @@ def test_vectors_made_elsewhere_are_looked_up_by_id(settings_for, background, tm
     vectors = {
         f"s{n}-{take}": rng.normal(centres[n], 0.3).astype(np.float32) for n, take in np.ndindex(15, 2)
     }
-    kaldiio.save_ark(str(tmp_path / "x.ark"), vectors, scp=str(tmp_path / "x.scp"))
+    with kaldi_native_io.FloatVectorWriter(f"ark,scp:{tmp_path}/x.ark,{tmp_path}/x.scp") as writer:
+        for key, vector in vectors.items():
+            writer.write(key, vector)
     settings = settings_for("embedding-vectors.conf", f"--features.table={tmp_path}/x.scp")
     system, skipped = train_system(settings, background, Jobs(1))
     models = np.stack([system.enroll([Speech(*beeper(0, 0), f"s{n}-0")]) for n in (12, 13, 14)])
