@@ -27,9 +27,9 @@ FORBIDDING = re.compile(
 
 
 def allows_commercial_use(metadata: PackageMetadata) -> bool:
-    if expression := metadata.get("License-Expression"):
+    if expression := "".join(metadata.get_all("License-Expression", [])):
         return _is_allowed(expression)
-    text = metadata.get("License", "").strip()
+    text = "".join(metadata.get_all("License", [])).strip()
     classifiers = [line for line in metadata.get_all("Classifier", []) if line.startswith("License ::")]
     # Long fields go on to quote the licences of bundled code, so only the opening is the package's own.
     if FORBIDDING.search(" ".join([text[:1000], *classifiers])):

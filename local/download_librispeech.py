@@ -7,7 +7,7 @@ Example: local/download_librispeech.py conf/two_second_protocol data/download
 from pathlib import Path
 from typing import Annotated
 
-from twosec.cli.tool import tool
+from twosec.cli.tool import download_tool
 from twosec.corpora.librispeech import PARTS
 from twosec.errors import UserError
 from twosec.io.download import download
@@ -15,7 +15,7 @@ from twosec.io.output import OutputDir
 from twosec.pipeline.protocol import read_protocol
 
 
-@tool
+@download_tool
 def main(
     protocol: Path,
     out_dir: OutputDir,

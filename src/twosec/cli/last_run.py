@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from twosec import __version__
-from twosec.io.folders import shipped
+from twosec.io.folders import PACKAGE, shipped
 from twosec.io.output.fingerprint import BOOKKEEPING, Stamp, digest, fingerprint, read_stamp, stamp_path
+from twosec.io.output.sources import edited
 
 # These decide how the work is done, not what comes out.
 EXECUTION_OPTIONS = ("stage", "stop_stage", "nj", "cmd")
@@ -34,8 +35,13 @@ class LastRun:
     def still_holds(self) -> bool:
         if not self._record.exists() or self._record.read_text() != self._state():
             return False
-        inputs = {tuple(json.loads(line)) for line in self.input_log.read_text().splitlines()}
-        return all(fingerprint(Path(path)) == then for path, then in inputs)
+        entries = [json.loads(line) for line in set(self.input_log.read_text().splitlines())]
+        return not any(edited(hashes) for kind, hashes in entries if kind == "code") and all(
+            fingerprint(Path(path)) == then
+            for kind, fingerprints in entries
+            if kind == "inputs"
+            for path, then in fingerprints.items()
+        )
 
     def forget(self) -> None:
         self._record.unlink(missing_ok=True)
@@ -51,9 +57,8 @@ class LastRun:
     def _state(self) -> str:
         options = {name: text for name, text in self.variables.items() if name not in EXECUTION_OPTIONS}
         scripts = [self.recipe / name for name in ("run.sh", "stages", "local", "conf")]
-        return digest(
-            __version__, options, [*map(fingerprint, [*scripts, shipped("conf")])], [*self._outputs()]
-        )
+        shared = [shipped("conf"), shipped("utils"), *sorted(PACKAGE.glob("*/*.html"))]
+        return digest(__version__, options, [*map(fingerprint, scripts + shared)], [*self._outputs()])
 
     def _outputs(self) -> Iterator[object]:
         for path in sorted(

@@ -5,7 +5,7 @@
         ...
 
 `twosec.cli.signature` says how parameters become arguments. The module's docstring is the help, and the
-text returned is the summary line. Work whose inputs and settings are unchanged is skipped.
+text returned is the summary line. Work whose inputs, settings and code are unchanged is skipped.
 """
 
 import os
@@ -23,15 +23,16 @@ from twosec.cli.signature import Call, Signature
 from twosec.errors import UserError
 from twosec.io.conf import CONFS_READ
 from twosec.io.output import Output
-from twosec.io.output.fingerprint import Stamp, digest, fingerprint
-from twosec.jobs.pool import Jobs
+from twosec.io.output.fingerprint import Stamp, digest, fingerprint, log_reliance
+from twosec.io.output.sources import edited, source_name, sources_run
+from twosec.jobs.pool import Jobs, can_resume
 from twosec.settings import Settings, format_value
 
 
-def tool(function: Callable[..., str], may_skip: bool = True) -> Callable[..., str]:
+def tool(function: Callable[..., str], may_skip: bool = True, track_code: bool = True) -> Callable[..., str]:
     """Runs the function at once, if its module is the program."""
     if function.__module__ == "__main__":
-        run_program(lambda: _run(function, sys.argv[1:], may_skip))
+        run_program(lambda: _run(function, sys.argv[1:], may_skip, track_code))
     return function
 
 
@@ -40,7 +41,12 @@ def report_tool(function: Callable[..., str]) -> Callable[..., str]:
     return tool(function, may_skip=False)
 
 
-def _run(function: Callable[..., str], arguments: list[str], may_skip: bool) -> int:
+def download_tool(function: Callable[..., str]) -> Callable[..., str]:
+    """Not redone when code is edited, as a checksum fixes what it fetches."""
+    return tool(function, track_code=False)
+
+
+def _run(function: Callable[..., str], arguments: list[str], may_skip: bool, track_code: bool) -> int:
     signature = Signature(function)
     if wants_help(arguments):
         about = sys.modules["__main__"].__doc__ or ""
@@ -56,6 +62,7 @@ def _run(function: Callable[..., str], arguments: list[str], may_skip: bool) -> 
     if not outputs:
         jobs = {signature.jobs_parameter: Jobs(call.nj, call.cmd)} if signature.jobs_parameter else {}
         _report(function(**call.values, **jobs))
+        log_reliance("code", sources_run())
         return 0
     with ExitStack() as stack:
         for output in outputs:
@@ -64,22 +71,25 @@ def _run(function: Callable[..., str], arguments: list[str], may_skip: bool) -> 
         if may_skip and all(finished := [output.finished(stamp) for output in outputs]) and finished[0]:
             _report(finished[0].summary, " (up to date)")
         else:
-            _report(_make(function, call, signature.jobs_parameter, stamp))
+            _report(_make(function, call, signature.jobs_parameter, stamp, track_code))
+        log_reliance("code", outputs[0].stamp().code)
     return 0
 
 
-def _make(function: Callable[..., str], call: Call, jobs_parameter: str, stamp: Stamp) -> str:
+def _make(
+    function: Callable[..., str], call: Call, jobs_parameter: str, stamp: Stamp, track_code: bool
+) -> str:
     outputs: list[Output] = call.of_type(Output)
     scratch = outputs[0].bookkeeping(".jobs")
     # The finished jobs of an interrupted run are used again, but only for the very same work.
     resumable = scratch / digest(stamp.key, call.nj)
-    if not resumable.exists():
+    if not can_resume(resumable):
         shutil.rmtree(scratch, ignore_errors=True)
     logs = outputs[0].folder / "log" if outputs[0].is_folder else outputs[0].bookkeeping(".log")
     jobs = {jobs_parameter: Jobs(call.nj, call.cmd, logs, resumable)} if jobs_parameter else {}
     summary = function(**call.values, **jobs)
     for output in outputs:
-        output.publish(replace(stamp, summary=summary))
+        output.publish(replace(stamp, summary=summary, code=sources_run() if track_code else {}))
     shutil.rmtree(scratch, ignore_errors=True)
     return summary
 
@@ -94,8 +104,8 @@ def _stamp(call: Call) -> Stamp:
         else:
             settings[name] = " ".join(map(_text, value if isinstance(value, list) else [value]))
     inputs = {_text(path): fingerprint(path) for path in call.of_type(Path)}
-    name = Path(sys.argv[0]).name
-    return Stamp(digest(__version__, name, settings, inputs), name, settings, inputs, confs=dict(CONFS_READ))
+    key = digest(__version__, source_name(sys.argv[0]), settings, inputs)
+    return Stamp(key, Path(sys.argv[0]).name, settings, inputs, confs=dict(CONFS_READ))
 
 
 def _text(value: object) -> str:
@@ -106,9 +116,11 @@ def _text(value: object) -> str:
 
 def _check(outputs: list[Output], stamp: Stamp) -> int:
     for output in outputs:
-        if not output.finished(stamp):
-            print(f"{output.final} is {'out of date' if output.final.exists() else 'missing'}")
+        if not (finished := output.finished(stamp)):
+            reason = "".join(f", as {name} was edited" for name in edited(output.stamp().code)[:1])
+            print(f"{output.final} is {'out of date' + reason if output.final.exists() else 'missing'}")
             return OUT_OF_DATE
+        log_reliance("code", finished.code)
     return 0
 
 

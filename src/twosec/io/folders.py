@@ -5,6 +5,8 @@ from pathlib import Path
 
 from twosec.errors import UserError
 
+PACKAGE = Path(__file__).resolve().parents[1]
+
 
 def visible_files(folder: Path) -> list[Path]:
     """Every file in and below `folder`, sorted. Links are followed once; hidden files are left out."""
@@ -24,8 +26,7 @@ def visible_files(folder: Path) -> list[Path]:
 
 def shipped(*parts: str) -> Path:
     """A path in conf/, egs/, steps/ or utils/: in the package if it is installed, else in the checkout."""
-    package = Path(__file__).resolve().parents[1]
-    return (package / "share" if (package / "share").is_dir() else package.parents[1]).joinpath(*parts)
+    return (PACKAGE / "share" if (PACKAGE / "share").is_dir() else PACKAGE.parents[1]).joinpath(*parts)
 
 
 def _refuse(error: OSError) -> None:

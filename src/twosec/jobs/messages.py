@@ -1,7 +1,7 @@
 """What passes between a tool and its jobs, as JSON with .npy files beside it. Nothing is pickled.
 
-A message holds numbers, text, paths, arrays, lists, tuples, dicts, and twosec's own dataclasses, named
-tuples, classes and module-level functions.
+A message holds numbers, text, paths, arrays, lists, tuples, dicts, and the dataclasses, named tuples,
+classes and module-level functions of twosec or of a recipe's local/ folder.
 """
 
 import dataclasses
@@ -9,10 +9,13 @@ import functools
 import importlib
 import json
 import secrets
+import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from twosec.io.output.sources import is_editable
 
 # Larger arrays are mapped, so a reader pays only for what it touches.
 MAX_LOADED_BYTES = 2**24
@@ -80,15 +83,34 @@ def read_message(path: Path) -> Any:
 
 
 def _name_of(item: Any) -> str:
+    """`module:name`, and for the user's code also `:folder`, from which a job can import that module."""
     module, name = getattr(item, "__module__", ""), getattr(item, "__qualname__", "<")
-    if not module.startswith("twosec.") or "<" in name:
-        raise TypeError(f"a job can't be sent {item!r}: it is not a module-level name of twosec")
-    return f"{module}:{name}"
+    if "<" in name or not (module.startswith("twosec.") or is_editable(_file_of(module))):
+        raise TypeError(f"a job can't be sent {item!r}: it is not a module-level name of twosec or a recipe")
+    return f"{module}:{name}" if module.startswith("twosec.") else _local_name(module, name)
 
 
 @functools.cache
-def _find(name: str) -> Any:
-    module, _, qualified = name.partition(":")
-    if not module.startswith("twosec."):
-        raise TypeError(f"{name} is not part of twosec")
-    return functools.reduce(getattr, qualified.split("."), importlib.import_module(module))
+def _local_name(module: str, name: str) -> str:
+    file = Path(_file_of(module))
+    if module == "__main__":  # imported under its file's name, a tool doesn't run
+        return f"{file.resolve().stem}:{name}:{file.resolve().parent}"
+    return f"{module}:{name}:{file.absolute().parents[module.count('.') + (file.stem == '__init__')]}"
+
+
+@functools.cache
+def _find(full_name: str) -> Any:
+    module, name, *folders = full_name.split(":", 2)
+    for folder in folders:
+        if Path(folder, f"{module}.py") == Path(_file_of("__main__")).resolve():
+            module = "__main__"
+        elif folder not in sys.path:
+            sys.path.insert(0, folder)
+    imported = importlib.import_module(module)
+    if not (module.startswith("twosec.") or is_editable(_file_of(module))):
+        raise TypeError(f"{full_name} is not part of twosec or a recipe")
+    return functools.reduce(getattr, name.split("."), imported)
+
+
+def _file_of(module: str) -> str:
+    return getattr(sys.modules.get(module), "__file__", None) or ""

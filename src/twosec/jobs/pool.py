@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from twosec.errors import UserError
+from twosec.io.output.sources import add_job_sources, edited, read_sources, write_sources
 from twosec.jobs.local import LocalJob, cores, run_jobs
 from twosec.jobs.messages import write_message
-from twosec.jobs.task import JobFolder, Task
+from twosec.jobs.task import SOURCES, JobFolder, Task
 from twosec.progress import REFRESH_SECONDS, fraction_done, progress_bar
 
 T = TypeVar("T")
@@ -71,6 +72,7 @@ class Jobs:
         if unfinished := [task for task in tasks if task.saved() is None]:
             for task in unfinished:
                 task.home.mkdir(parents=True, exist_ok=True)
+            write_sources(round_folder / SOURCES)  # the code that made the jobs' arguments
             with _watching(unfinished, name) as on_wait:
                 if self._is_plainly_local():
                     self._fork(unfinished, name, on_wait)
@@ -127,10 +129,17 @@ class Jobs:
                     f"a job left no result; is {self._scratch} on a disk that all nodes share? See {log}"
                 )
             time.sleep(0.2)
+        add_job_sources(read_sources(task.home / SOURCES))
         return saved[0]
 
     def _log(self, name: str, number: str) -> Path:
         return self._logs / f"{name}.{number}.log"
+
+
+def can_resume(scratch: Path) -> bool:
+    """Whether an interrupted run left results here, and none of the code behind them has been edited."""
+    records = [*scratch.glob(f"*/{SOURCES}"), *scratch.glob(f"*/*/{SOURCES}")]
+    return bool(records) and not any(edited(read_sources(record)) for record in records)
 
 
 @contextmanager

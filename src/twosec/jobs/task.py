@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from twosec.errors import UserError
+from twosec.io.output.sources import write_sources
 from twosec.jobs.messages import read_message, write_message
 from twosec.progress import PROGRESS_FILE_VARIABLE
+
+SOURCES = "sources.json"
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,9 @@ class Task:
         """Call the function as a job does, and leave the result on disk. Returns the exit code."""
         os.environ[PROGRESS_FILE_VARIABLE] = str(self.progress_file)
         try:
-            write_message(self.home / "result", self.call())
+            outcome = self.call()
+            write_sources(self.home / SOURCES)
+            write_message(self.home / "result", outcome)
         except (UserError, OSError) as error:
             print(f"error: {error}", file=sys.stderr)
             return 1

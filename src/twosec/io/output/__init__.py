@@ -13,6 +13,7 @@ from typing import ClassVar
 
 from twosec.errors import UserError
 from twosec.io.output.fingerprint import Stamp, read_stamp, stamp_path
+from twosec.io.output.sources import edited
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,15 @@ class Output:
     def bookkeeping(self, suffix: str) -> Path:
         return stamp_path(self.final, self.is_folder).with_suffix(suffix)
 
+    def stamp(self) -> Stamp:
+        return read_stamp(self.bookkeeping(".json")) or Stamp()
+
     def finished(self, wanted: Stamp) -> Stamp | None:
-        """Its stamp, if it is whole and has this key. Edits to a conf that changed nothing are noted."""
-        stamp = read_stamp(self.bookkeeping(".json"))
-        if not (
-            stamp and stamp.key == wanted.key and all((self.folder / name).exists() for name in stamp.files)
-        ):
+        """Its stamp, if it is whole, has this key, and its code is unedited. Idle conf edits are noted."""
+        stamp = self.stamp()
+        if stamp.key != wanted.key or edited(stamp.code):
+            return None
+        if not all((self.folder / name).exists() for name in stamp.files):
             return None
         if stamp.confs != wanted.confs:
             replace(stamp, confs=wanted.confs).write(self.bookkeeping(".json"))
@@ -85,7 +89,7 @@ class Output:
 
     def _refuse_foreign(self, names: list[str]) -> set[str]:
         """Returns the files that are ours to replace."""
-        replaceable = set((read_stamp(self.bookkeeping(".json")) or Stamp()).files)
+        replaceable = set(self.stamp().files)
         for name in names:
             if name not in replaceable and os.path.lexists(self.folder / name):
                 raise UserError(

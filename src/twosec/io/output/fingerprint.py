@@ -12,6 +12,7 @@ from pathlib import Path
 from twosec.errors import UserError
 from twosec.io.data.utterance import is_command
 from twosec.io.folders import visible_files
+from twosec.io.output.sources import edited
 from twosec.io.text import read_lines
 
 BOOKKEEPING = ".twosec"
@@ -37,6 +38,8 @@ class Stamp:
     summary: str = ""
     confs: dict[str, str] = field(default_factory=dict)
     """Fingerprints of the confs, as they were when the settings were last found to hold."""
+    code: dict[str, str] = field(default_factory=dict)
+    """Hashes of the source files that the tool and its jobs ran."""
 
     def write(self, path: Path) -> None:
         draft = path.with_suffix(".draft")
@@ -72,10 +75,15 @@ def file_sha256(path: Path) -> str:
 def fingerprint(path: Path) -> str:
     """Changes when the file or folder does, or any audio or archive that its .scp files point to."""
     found = _fingerprint(path)
-    if log := os.environ.get(INPUT_LOG_VARIABLE):
-        with Path(log).open("a") as file:
-            file.write(json.dumps([str(path.absolute()), found]) + "\n")
+    log_reliance("inputs", {str(path.absolute()): found})
     return found
+
+
+def log_reliance(kind: str, fingerprints: dict[str, str]) -> None:
+    """Tell the recipe, if one is running, of some `inputs` or `code`."""
+    if log := os.environ.get(INPUT_LOG_VARIABLE):
+        with Path(log).open("ab", buffering=0) as file:
+            file.write(f"{json.dumps([kind, fingerprints])}\n".encode())
 
 
 def _fingerprint(path: Path) -> str:
@@ -108,12 +116,12 @@ def lineage(paths: Iterable[Path]) -> Iterator[tuple[Path, Stamp]]:
 
 
 def is_current(path: Path, known: dict[str, str]) -> bool:
-    """Whether no input or conf behind this output has changed since. `known` caches fingerprints."""
+    """Whether no input, conf or code behind this output has changed. `known` caches fingerprints."""
     for _, stamp in lineage([path]):
-        sources = stamp.inputs | {name: then for name, then in stamp.confs.items() if Path(name).exists()}
-        for name in sources.keys() - known.keys():
+        inputs = stamp.inputs | {name: then for name, then in stamp.confs.items() if Path(name).exists()}
+        for name in inputs.keys() - known.keys():
             known[name] = fingerprint(Path(name))
-        if not stamp.key or any(known[name] != then for name, then in sources.items()):
+        if not stamp.key or edited(stamp.code) or any(known[name] != then for name, then in inputs.items()):
             return False
     return True
 
