@@ -29,7 +29,7 @@ from twosec.models.backends.ivector import Ivector, IvectorSettings
 from twosec.models.background import Label, Session, by_speaker
 from twosec.models.gmm import Gmm
 from twosec.report.page import Table
-from twosec.system.stored_background import Shard, ShardWriter, StoredBackground
+from twosec.system.stored_background import StoredBackground, write_shard
 
 TESTS = ("test_same", "test_cross")
 JOBS = 2
@@ -78,16 +78,10 @@ def compare_recipes(work, corpus, protocol, kaldi_timing, repeats):
 
 
 def compare_steps(work, kaldi_timing, repeats):
-    ubm, shards, scores = (
-        read_kaldi_gmm(work / "kaldi/dubm"),
-        [Shard(work / f"{job}.npy") for job in range(JOBS)],
-        {},
-    )
+    ubm, scores = read_kaldi_gmm(work / "kaldi/dubm"), {}
     speakers = [list(sessions) for _, sessions in by_speaker(kaldi_features(work, "background"))]
-    for shard, part in zip(shards, Jobs(JOBS).split(speakers), strict=True):
-        with ShardWriter(shard.path) as writer:
-            for session in itertools.chain(*part):
-                writer.add_session(session)
+    parts = enumerate(Jobs(JOBS).split(speakers))
+    shards = [write_shard(work / f"{job}.npy", itertools.chain(*part)) for job, part in parts]
     enrolment, tests = kaldi_features(work, "enroll"), {test: kaldi_features(work, test) for test in TESTS}
 
     def twosec():

@@ -7,17 +7,26 @@ Example: steps/score.py exp/best/system.npz exp/best/models data/test exp/best/{
 """
 
 from pathlib import Path
+from typing import Annotated
 
 from twosec.cli.tool import tool
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputDir, OutputFile
 from twosec.jobs.pool import Jobs
-from twosec.pipeline.systems import TRIALS, score_tests
+from twosec.pipeline.data_sets import TRIALS
+from twosec.pipeline.systems import score_tests
 
 
 @tool
 def main(
-    system_file: Path, models_dir: Path, data_dir: Path, log_dir: OutputDir, scores: OutputFile, jobs: Jobs
+    system_file: Path,
+    models_dir: Path,
+    data_dir: Path,
+    log_dir: OutputDir,
+    scores: OutputFile,
+    jobs: Jobs,
+    *,
+    feats: Annotated[Path | None, "its features, from compute_trial_feats.py; else they are computed"] = None,
 ) -> str:
     trials = data_dir / TRIALS if (data_dir / TRIALS).exists() else None
-    return score_tests(system_file, models_dir, read_data_dir(data_dir), trials, scores, log_dir, jobs)
+    return score_tests(system_file, models_dir, read_data_dir(data_dir), feats, trials, scores, log_dir, jobs)

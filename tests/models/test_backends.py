@@ -17,7 +17,7 @@ from twosec.models.backends.jfa import Jfa, JfaSettings
 from twosec.models.backends.supervector import damping_of
 from twosec.models.gmm import Gmm
 from twosec.models.subspace import Subspace
-from twosec.system.stored_background import Shard, ShardWriter, StoredBackground
+from twosec.system.stored_background import StoredBackground, write_shard
 
 SIZE, DIM = 4, 6
 SMALL = {"ubm.num-gauss": SIZE}
@@ -91,11 +91,8 @@ def test_a_score_depends_on_its_own_pair_alone(world, trained, name):
 
 @pytest.mark.parametrize("name", ["vq", "nap", "jfa", "plda"])
 def test_scores_do_not_depend_on_the_number_of_jobs(world, trained, name, tmp_path):
-    shards = [Shard(tmp_path / f"{number}.npy") for number in range(3)]
-    for shard, sessions in zip(shards, as_background(world.background, 3).shards, strict=True):
-        with ShardWriter(shard.path) as writer:
-            for session in sessions:
-                writer.add_session(session)
+    by_shard = enumerate(as_background(world.background, 3).shards)
+    shards = [write_shard(tmp_path / f"{number}.npy", sessions) for number, sessions in by_shard]
     expected = world.scores(trained[name])
     scores = world.scores(train(name, StoredBackground(shards, jobs=Jobs(2))))
     np.testing.assert_allclose(scores, expected, atol=1e-2 * expected.std())

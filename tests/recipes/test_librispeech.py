@@ -79,7 +79,9 @@ def test_a_protocol_is_checked_before_any_training(corpus, tmp_path):
 
 def test_the_two_second_lists_need_just_the_parts_that_can_be_downloaded():
     sets = read_protocol(LISTS, None)
-    assert {one.source.partition("/")[0] for data in sets.values() for one in data.utterances} == set(PARTS)
+    assert {
+        utterance.source.partition("/")[0] for data in sets.values() for utterance in data.utterances
+    } == set(PARTS)
     assert not set(sets["background"].by_speaker()) & set(sets["enroll"].by_speaker())
 
 

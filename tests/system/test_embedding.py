@@ -15,10 +15,10 @@ from twosec.io.data.utterance import Utterance
 from twosec.io.formats.kaldi_ark import read_ark
 from twosec.io.network import identify_network, load_network
 from twosec.jobs.pool import Jobs
-from twosec.system.conf import SystemSettings
+from twosec.pipeline.training import train_system
+from twosec.system.expert_conf import ExpertSettings
 from twosec.system.front_ends.base import Speech
 from twosec.system.recogniser import System
-from twosec.system.training import train_system
 
 RATE = 16000
 
@@ -46,14 +46,14 @@ def write_network(tmp_path):
 @pytest.fixture
 def settings_for(root, tmp_path):
     def load(shipped, *lines):
-        (tmp_path / "own.conf").write_text("\n".join([f'--config="{root}/conf/systems/{shipped}"', *lines]))
-        return load_settings(SystemSettings, tmp_path / "own.conf")
+        (tmp_path / "my.conf").write_text("\n".join([f'--config="{root}/conf/systems/{shipped}"', *lines]))
+        return load_settings(ExpertSettings, tmp_path / "my.conf")
 
     return load
 
 
 def beeper(speaker, take, seconds=2):
-    """A "speaker" is a tone of its own that comes and goes in noise."""
+    """A "speaker" is a particular tone that comes and goes in noise."""
     times = np.arange(seconds * RATE) / RATE
     tone = np.sin(2 * np.pi * 300 * 1.18**speaker * times) * np.sin(10 * times).clip(0)
     return (0.2 * tone + np.random.default_rng([speaker, take]).normal(0, 0.01, len(times))).astype(
@@ -74,7 +74,7 @@ def test_the_network_is_fed_kaldis_filterbank_less_its_mean(
     write_network, settings_for, kaldi, corpora, tmp_path
 ):
     echo = write_network("embs = Flatten(feats)")
-    (front_end,) = settings_for("embedding.conf", f"--features.network={echo}").front_ends
+    (front_end,) = settings_for("embedding.conf", f"--features.network={echo}").systems[0].front_ends
     write_audio(tmp_path / "a.wav", *read_audio(min(corpora.glob("timit-sample/*/sa1.wav"))))
     (tmp_path / "wav.scp").write_text("a a.wav\n")
     options = ["--num-mel-bins=80", "--dither=0", "--window-type=hamming"]
@@ -109,14 +109,16 @@ def test_long_speech_is_embedded_in_pieces(write_network, settings_for):
         Speech(*beeper(0, 0, seconds=4)),
         ("embedding.conf", f"--features.network={write_network()}"),
     )
-    (whole,), (pieces,) = (settings_for(*conf, f"--features.max-frames={n}").front_ends for n in (400, 200))
+    (whole,), (pieces,) = (
+        settings_for(*conf, f"--features.max-frames={n}").systems[0].front_ends for n in (400, 200)
+    )
     np.testing.assert_allclose(pieces.compute(speech), whole.compute(speech), rtol=1e-4)
     assert whole.compute(speech).shape == (1, 80)
 
 
 def test_unsuitable_networks_are_explained(write_network, settings_for, tmp_path):
     def embed(network):
-        settings_for("embedding.conf", f"--features.network={network}").front_ends[0].compute(
+        settings_for("embedding.conf", f"--features.network={network}").systems[0].front_ends[0].compute(
             Speech(*beeper(0, 0))
         )
 
@@ -127,7 +129,7 @@ def test_unsuitable_networks_are_explained(write_network, settings_for, tmp_path
     with pytest.raises(UnusableAudio, match="NaN"):
         embed(write_network("roots = Sqrt(feats)\n embs = ReduceMean<axes=[1], keepdims=0>(roots)"))
     with pytest.raises(UserError, match="not an ONNX model"):
-        embed(tmp_path / "own.conf")
+        embed(tmp_path / "my.conf")
     with pytest.raises(UserError, match="neither a file nor"):
         embed("models/absent.onnx")
 

@@ -18,14 +18,15 @@ from twosec.io.folders import shipped
 from twosec.io.formats.model_file import load_arrays, save_arrays
 from twosec.jobs.pool import Jobs
 from twosec.pipeline.protocol import read_protocol
-from twosec.system.calibration_trials import choose_held_out
+from twosec.pipeline.training import train_system
+from twosec.system.calibration_sessions import choose_held_out
 from twosec.system.conditioning import condition, load_speech
 from twosec.system.conf import SharedSettings, SystemSettings
+from twosec.system.expert_conf import ExpertSettings
 from twosec.system.front_ends.base import Speech
 from twosec.system.front_ends.source import Source
 from twosec.system.recogniser import FILE_KIND, FILE_VERSION, System
 from twosec.system.storage import from_int8, to_int8
-from twosec.system.training import train_system
 
 RAW = {"calibration.speakers": "0", "augment.copies": "0", "norm.cohort": "6"}
 SMALL_UBM = RAW | {"model.ubm.num-gauss": "8"}
@@ -54,7 +55,7 @@ def system(request, sets):
 
 def settings_of(name, changes=None):
     settings = load_settings(SystemSettings, shipped("conf", "systems", f"{name}.conf"))
-    return settings.with_text(SMALL[name] | (changes or {}))
+    return ExpertSettings((), (settings.with_text(SMALL[name] | (changes or {})),))
 
 
 def sounds(data):
@@ -65,7 +66,7 @@ def enrol(system, sets):
     return np.stack([system.enroll([sound]) for sound in sounds(sets["enroll"])])
 
 
-def test_a_system_tells_speakers_apart_and_a_score_depends_on_its_own_pair_alone(system, sets, tmp_path):
+def test_a_system_tells_speakers_apart_and_a_score_depends_on_its_pair_alone(system, sets, tmp_path):
     models, tests = enrol(system, sets), sounds(sets["test_same"])
     scores = system.score(models, tests)
     assert eer(scores, np.repeat(np.eye(4, dtype=bool), 2, axis=1)) < 0.25
@@ -107,11 +108,13 @@ def test_parts_are_normalised_together_or_apart_as_the_formula_says(sets, joint)
     system = train_system(settings_of("best", changes), sets["background"], Jobs())[0]
     models, tests = enrol(system, sets), sounds(sets["test_same"])
     features = [system.features(condition(test, system.settings.shared)).by_part for test in tests]
-    own_models = np.hsplit(models, np.cumsum([part.model_size for part in system.parts]))
+    by_part_models = np.hsplit(models, np.cumsum([part.model_size for part in system.parts]))
     by_part = []  # scores among the models, the tests and the cohort
-    for part, own, frames in zip(system.parts, own_models, zip(*features, strict=True), strict=False):
+    for part, part_models, frames in zip(
+        system.parts, by_part_models, zip(*features, strict=True), strict=False
+    ):
         vectors, cohort = (
-            np.vstack([own, *part.backend.prepare(frames), part.cohort.models]),
+            np.vstack([part_models, *part.backend.prepare(frames), part.cohort.models]),
             ~np.eye(6, dtype=bool),
         )
         by_part.append((products := vectors @ vectors.T) / products[-6:, -6:][cohort].std())
@@ -145,12 +148,12 @@ def test_the_source_front_end_keeps_voiced_frames_and_survives_a_whisper(sets):
 
 def test_calibration_speakers_are_kept_from_the_models(sets):
     data, settings = sets["background"], settings_of("jfa", {"calibration.speakers": "3"})
-    held_out = choose_held_out(data, settings.shared).by_speaker()
-    rest = data.having(one for one in data.utterances if one.speaker not in held_out)
+    held_out = choose_held_out(data, settings.systems[0].shared).by_speaker()
+    rest = data.having(utterance for utterance in data.utterances if utterance.speaker not in held_out)
     calibrated, without = (
         train_system(*pair, Jobs())[0] for pair in [(settings, data), (settings_of("jfa"), rest)]
     )
-    assert len(held_out) == 3 and calibrated.calibration.weights[1, 0] > 0
+    assert len(held_out) == 3 and calibrated.experts[0].calibration.weights[1, 0] > 0
     assert enrol(calibrated, sets) == pytest.approx(enrol(without, sets), abs=1e-4)
 
 
@@ -172,23 +175,26 @@ def test_long_pauses_are_shortened_and_spans_honoured(sets):
 
 
 def test_vectors_made_elsewhere_are_looked_up_by_id(sets, tmp_path):
-    rng, utterances = np.random.default_rng(0), [one for data in sets.values() for one in data.utterances]
-    centres = {one.speaker: rng.normal(size=(1, 20)) for one in utterances}
+    rng, utterances = (
+        np.random.default_rng(0),
+        [utterance for data in sets.values() for utterance in data.utterances],
+    )
+    centres = {utterance.speaker: rng.normal(size=(1, 20)) for utterance in utterances}
     with ArchiveWriter(tmp_path / "vectors.npy") as writer:
-        for one in utterances:
-            writer.add(one.id, centres[one.speaker] + rng.normal(0, 0.2, (1, 20)))
+        for utterance in utterances:
+            writer.add(utterance.id, centres[utterance.speaker] + rng.normal(0, 0.2, (1, 20)))
     write_index(tmp_path, {tmp_path / "vectors.npy": writer.rows})
     table = Assignment("features.table", str(tmp_path / "feats.scp"))
-    settings = SystemSettings.from_assignments(
+    settings = ExpertSettings.from_assignments(
         [*read_conf(shipped("conf/systems/embedding-vectors.conf")), table]
     )
     system, skipped = train_system(settings, sets["background"], Jobs())
 
     enrolled, tests = (
-        [Speech(*audio, one.id) for one, audio in load_utterances(sets[name].utterances, {})]
+        [Speech(*audio, utterance.id) for utterance, audio in load_utterances(sets[name].utterances, {})]
         for name in ("enroll", "test_same")
     )
-    scores = system.score(np.stack([system.enroll([one]) for one in enrolled]), tests)
+    scores = system.score(np.stack([system.enroll([speech]) for speech in enrolled]), tests)
     assert not skipped and scores.argmax(axis=0).tolist() == [0, 0, 1, 1, 2, 2, 3, 3]
     with pytest.raises(UnusableAudio, match="no vector"):
         system.enroll([tests[0]._replace(id="nobody")])

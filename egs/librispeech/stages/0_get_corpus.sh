@@ -1,5 +1,8 @@
 # shellcheck shell=bash
-. local/common.sh # so that a mistyped system is found before any work
+# First, so that a mistyped system is found before any work. Every stage needs it, so it is never just checked.
+TWOSEC_CHECK_ONLY='' steps/configure_systems.py --mfcc-config="$mfcc_config" --nrd-config="$nrd_config" \
+  --sample-frequency "$sample_frequency" --background "$data/speech/background" --conf-dir "$caller_dir" \
+  "$systems" "$exp"
 
 if [[ $corpus == synthetic && $protocol ]]; then
   echo "error: --protocol needs --corpus, the folder that its paths start from" >&2

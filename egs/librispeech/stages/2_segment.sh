@@ -1,2 +1,6 @@
 # shellcheck shell=bash
-echo "nothing to do: each system finds the speech that it needs"
+tests=()
+while read -r test; do tests+=("$data/$test"); done <"$data/test_sets"
+
+steps/segment.py --nj "$nj" --cmd "$cmd" --config "$segment_config" --keep-unusable=true \
+  "$data/background" "$data/enroll" "${tests[@]}" "$data/speech"

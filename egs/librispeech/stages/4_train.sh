@@ -1,6 +1,19 @@
 # shellcheck shell=bash
-. local/common.sh
+# Systems with the same UBM share it. One with no calibration is finished with its back end.
+jobs=(--nj "$nj" --cmd "$cmd")
 
-for i in "${!confs[@]}"; do
-  train_and_enroll "${names[i]}" "${confs[i]}" "$data/background" --sample-frequency "$sample_frequency"
-done
+while read -r -u 3 name; do
+  # shellcheck source=/dev/null
+  . "$exp/$name/paths.sh"
+  training=("${jobs[@]}" --system "$conf" --seed "$seed" "$background" "$feats")
+  if [[ $ubm ]]; then
+    steps/train_ubm.py "${training[@]}" "$ubm"
+  fi
+  if [[ $calibration_feats ]]; then
+    steps/train_backend.py --ubm="$ubm" "${training[@]}" "$dir/backend.npz"
+    steps/calibrate.py "${jobs[@]}" "$dir/backend.npz" "$calibration_feats" "$dir/system.npz"
+  else
+    steps/train_backend.py --ubm="$ubm" "${training[@]}" "$dir/system.npz"
+  fi
+  steps/enroll.py "${jobs[@]}" --feats "$trial_feats/enroll" "$dir/system.npz" "$data/speech/enroll" "$dir/models"
+done 3<"$exp/systems"

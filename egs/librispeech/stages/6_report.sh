@@ -1,14 +1,17 @@
 # shellcheck shell=bash
-. local/common.sh
-
 outputs=()
-for test in "${tests[@]}"; do
-  # This run's systems come first, then those of earlier runs that are still up to date.
-  ours=("${names[@]/#/"$exp/"}")
-  mapfile -d '' scores < <(utils/list_current.py "${ours[@]/%/"/scores/$test"}" "$exp"/*/scores/"$test")
+while read -r -u 3 test; do
+  # The systems of earlier runs stand beside this run's, while they are up to date.
+  candidates=() scores=()
+  while read -r name; do candidates+=("$exp/$name/scores/$test"); done <"$exp/compared"
+  while IFS= read -r -d '' file; do
+    scores+=("$file")
+    outputs+=("${file%/scores/*}/scoring/$test")
+  done < <(utils/list_current.py "${candidates[@]}")
+
   steps/evaluate.py --enroll "$data/enroll" --source "$source" --seed "$seed" --plots="$plots" \
     --skip-unscored "$data/$test" "${scores[@]}" "$exp/results/$test"
-  outputs+=("$exp/results/$test" "${scores[@]/%"/scores/$test"/"/scoring/$test"}")
-done
+  outputs+=("$exp/results/$test")
+done 3<"$data/test_sets"
 
 local/report.py "${outputs[@]}" "$exp/results.csv" "$exp/report.html"

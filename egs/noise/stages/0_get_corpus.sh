@@ -1,4 +1,8 @@
 # shellcheck shell=bash
+# First, so that a mistyped conf is found before any work. Every stage needs it, so it is never just checked.
+TWOSEC_CHECK_ONLY='' local/configure_systems.py --mfcc-config="$mfcc_config" --nrd-config="$nrd_config" \
+  "$paper_config" "$robust_config" "$data" "$exp"
+
 case $corpus in
   synthetic) local/make_synthetic.py --seed "$seed" "$corpus_dir" ;;
   download) local/download_librispeech.py --url "$download_url" conf/two_second_protocol "$corpus_dir" ;;

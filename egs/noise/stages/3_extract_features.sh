@@ -1,6 +1,16 @@
 # shellcheck shell=bash
-. local/common.sh
+# Systems with the same features share their archives, so a tool may find its work done.
+. local/conditions.sh
+jobs=(--nj "$nj" --cmd "$cmd")
 
-for i in "${!confs[@]}"; do
-  extract "${names[i]}" "${confs[i]}" "${backgrounds[i]}"
-done
+while read -r -u 3 name; do
+  # shellcheck source=/dev/null
+  . "$exp/$name/paths.sh"
+  system=(--system "$conf" --seed "$seed")
+  steps/compute_system_feats.py "${jobs[@]}" "${system[@]}" "$background" "$feats"
+  if [[ $calibration_feats ]]; then
+    steps/compute_calibration_feats.py "${jobs[@]}" "${system[@]}" "$background" "$calibration_feats"
+  fi
+  steps/compute_trial_feats.py "${jobs[@]}" "${system[@]}" --gate="$gate" \
+    --enroll "$data/speech/enroll" "${tests[@]}" "$trial_feats"
+done 3<"$exp/systems"

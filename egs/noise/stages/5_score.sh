@@ -1,16 +1,12 @@
 # shellcheck shell=bash
-. local/common.sh
+. local/conditions.sh
 
-score_set() { # TEST_SET
-  score "$name" "$1"
-  scored+=("$data/$1" "$exp/$name/scores/$1")
-}
-
-for name in "${names[@]}"; do
-  scored=()
-  score_set test_clean
-  each_noise score_set
-  each_alpha score_set
-  local/evaluate.py --system "$name" --source "$source" --seed "$seed" \
-    "$data/test_clean" "${scored[@]}" "$exp/results/system_$name"
-done
+while read -r -u 3 name; do
+  # shellcheck source=/dev/null
+  . "$exp/$name/paths.sh"
+  for test_dir in "${tests[@]}"; do
+    test=${test_dir##*/}
+    steps/score.py --nj "$nj" --cmd "$cmd" --feats "$trial_feats/$test" "$dir/system.npz" "$dir/models" \
+      "$test_dir" "$dir/scoring/$test" "$dir/scores/$test"
+  done
+done 3<"$exp/systems"

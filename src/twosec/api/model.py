@@ -19,7 +19,8 @@ from twosec.arrays import Floats
 from twosec.errors import UserError
 from twosec.features.augment.channels import TELEPHONE_RATE
 from twosec.system.conditioning import condition
-from twosec.system.recogniser import Features, System
+from twosec.system.extraction import Features
+from twosec.system.recogniser import System
 
 WIDEBAND: Band = "wideband"
 TELEPHONE: Band = "telephone"

@@ -20,10 +20,10 @@ from twosec.io.folders import shipped
 from twosec.io.tables import speaker_id, utterance_id
 from twosec.jobs.local import cores
 from twosec.jobs.pool import Jobs
+from twosec.pipeline.training import train_system
 from twosec.progress import progress
-from twosec.system.calibration_trials import GREATEST_SHARE, LEAST_SPEAKERS
+from twosec.system.calibration_sessions import GREATEST_SHARE, LEAST_SPEAKERS
 from twosec.system.expert_conf import ExpertSettings
-from twosec.system.expert_training import train_experts
 
 MIN_TRAINING_SPEAKERS = round(LEAST_SPEAKERS / GREATEST_SHARE)
 # A few dull recordings among wideband ones are part of what the system will meet.
@@ -69,7 +69,7 @@ def train(
     target.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target, prefix=".partial") as draft:
         for band, band_data in by_band.items():
-            system, skipped = train_experts(settings[band], band_data, Jobs(jobs or cores()))
+            system, skipped = train_system(settings[band], band_data, Jobs(jobs or cores()))
             system.save(Path(draft, file_of(band)))
             left_out |= {f"{key} ({band})": reason for key, reason in skipped.items()}
         Path(draft, POPULATION_FILE).write_text(f"{population}\n", "utf-8", "replace")

@@ -41,6 +41,7 @@ _DB_PER_NEPER = 10 / np.log(10)
 
 _NOISE_PERCENTILE = 10
 _NEVER_NOISE_DB = 10.0  # below the peak; a sustained vowel has no pause to show the noise in
+_LOUD_PERCENTILE = 95  # clicks and bangs lie above it
 _PAUSE_FRAMES = 10
 _SYLLABLE_FRAMES = 10  # either way
 _FORMANTS_HZ = (450, 3400)  # above the nasal murmur and the voice bar, below most frication
@@ -48,8 +49,11 @@ _FORMANTS_HZ = (450, 3400)  # above the nasal murmur and the voice bar, below mo
 
 @dataclass(frozen=True)
 class SegmentSettings(PitchSettings):
-    part: str = option("speech", "what to keep", choices=PARTS)
+    part: str = option("speech", "what to keep; loud is speech by energy alone", choices=(*PARTS, "loud"))
     min_duration: float = option(30.0, "shorter spans are left out, ms", minimum=0)
+    padding: float = option(
+        0.0, "each span is then widened by this at both ends, ms", minimum=0, maximum=10000
+    )
     speech_range_db: float = option(40.0, "speech lies within this of the loudest sound", minimum=0)
     speech_snr_db: float = option(5.0, "and this far above the noise, averaged over bands", minimum=0)
     vowel_range_db: float = option(25.0, "a vowel's formants lie within this of the loudest", minimum=0)
@@ -61,9 +65,21 @@ def find_spans(samples: Floats, rate: int, settings: SegmentSettings) -> Floats:
     """[n, 2] seconds, in order and apart; n is 0 if the recording has no such part."""
     if not samples.any() or len(samples) * FRAMES_PER_SECOND < rate:
         return np.empty((0, 2))
-    chosen: Bools = getattr(_Segmenter(samples, rate, settings), settings.part)
-    runs = find_runs(drop_short(chosen, round(settings.min_duration * FRAMES_PER_SECOND / 1000)))
+    if settings.part == "loud":
+        chosen = _loud_frames(samples, rate, settings.speech_range_db)
+    else:
+        chosen = getattr(_Segmenter(samples, rate, settings), settings.part)
+    chosen = drop_short(chosen, round(settings.min_duration * FRAMES_PER_SECOND / 1000))
+    runs = find_runs(widen(chosen, round(settings.padding * FRAMES_PER_SECOND / 1000)))
     return np.minimum(runs / FRAMES_PER_SECOND, len(samples) / rate)
+
+
+def _loud_frames(samples: Floats, rate: int, range_db: float) -> Bools:
+    """It needs no spectra, so it costs little more than reading the audio."""
+    starts = np.arange(0, len(samples), rate / FRAMES_PER_SECOND).astype(np.intp)
+    centred = samples - samples.mean()
+    energy = np.add.reduceat(np.square(centred, out=centred), starts)
+    return np.asarray(energy > _percentile(energy, _LOUD_PERCENTILE) * 10 ** (-range_db / 10))
 
 
 class _Segmenter:

@@ -1,10 +1,10 @@
 """Feature archives: plain .npy files of stacked utterances, indexed by feats.scp. Kaldi's are read too."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import IO, NamedTuple, Self
 
 import numpy as np
 from numpy.lib import format as npy
@@ -15,6 +15,7 @@ from twosec.io.formats.kaldi_ark import read_matrix_at
 from twosec.io.tables import SKIPPED, Entry, read_table, read_values, write_table
 
 INDEX = "feats.scp"
+LABELS_SUFFIX = ".labels"
 Rows = dict[str, tuple[int, int]]
 """The first and last row of each utterance, both included."""
 
@@ -23,17 +24,31 @@ _LOCATION = re.compile(
 )
 
 
+class Row(NamedTuple):
+    """A matrix on its way into an archive."""
+
+    key: str
+    matrix: Floats
+    archive: str = ""
+    """The subfolder, where a tool writes several archives."""
+    labels: Sequence[object] = ()
+
+
 class ArchiveWriter:
     """Appends matrices to one float32 .npy file, holding none of them in memory."""
 
     def __init__(self, path: Path) -> None:
         self.rows: Rows = {}
         self.frames = self.dim = 0
-        self._file = path.open("wb")
+        self._path, self._file = path, path.open("wb")
+        self._labels: IO[str] | None = None
         self._write_header()
 
-    def add(self, key: str, features: Floats) -> None:
-        """Append [frames, dim]. The same key again, straight away, extends its matrix."""
+    def add(self, key: str, features: Floats, labels: Sequence[object] = ()) -> None:
+        """Append [frames, dim]. The same key again, straight away, extends its matrix.
+
+        Labels go in a file beside the matrices, for `read_labels`.
+        """
         if not np.isfinite(features).all():
             raise UserError(f"the features of {key} hold NaN or infinite values")
         if not features.size or (self.frames and features.shape[1] != self.dim):
@@ -44,11 +59,17 @@ class ArchiveWriter:
         first = self.rows.get(key, (self.frames,))[0]
         self.frames, self.dim = self.frames + len(features), features.shape[1]
         self.rows[key] = (first, self.frames - 1)
+        if labels:
+            path = self._path.with_suffix(LABELS_SUFFIX)
+            self._labels = self._labels or path.open("w", encoding="utf-8", newline="\n")
+            print(*labels, len(features), sep="\t", file=self._labels)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        if self._labels:
+            self._labels.close()
         with self._file:
             self._file.seek(0)
             self._write_header()
@@ -57,6 +78,20 @@ class ArchiveWriter:
         # NumPy pads the header to 128 bytes for any two-dimensional shape, so it can be rewritten in place.
         header = {"descr": "<f4", "fortran_order": False, "shape": (self.frames, self.dim)}
         npy.write_array_header_1_0(self._file, header)
+
+
+def read_labels(path: Path) -> Iterator[tuple[list[str], int]]:
+    """The labels and the number of rows of each matrix in a .npy file, in order."""
+    if (labels_file := path.with_suffix(LABELS_SUFFIX)).exists() or np.load(path, mmap_mode="r").size:
+        with labels_file.open(encoding="utf-8", newline="\n") as lines:
+            for line in lines:
+                *labels, count = line.split("\t")
+                yield labels, int(count)
+
+
+def archive_files(folder: Path) -> list[Path]:
+    """Its .npy files, in the order of the jobs that wrote them."""
+    return sorted(folder.glob("feats.*.npy"), key=lambda path: int(path.suffixes[0][1:]))
 
 
 def write_index(folder: Path, archives: Mapping[Path, Rows]) -> None:

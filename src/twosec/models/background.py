@@ -131,7 +131,9 @@ class Background:
             for part, first in zip(np.split(drawn, drawn.searchsorted(ends[:-1])), ends - sizes, strict=True)
         )
         wanted = {
-            speaker: own.tolist() for speaker, own in zip(self.speakers, places, strict=True) if len(own)
+            speaker: chosen.tolist()
+            for speaker, chosen in zip(self.speakers, places, strict=True)
+            if len(chosen)
         }
         return self.total(_pick, wanted=wanted)
 
@@ -152,16 +154,16 @@ def batches(items: Iterable[R], size: int) -> Iterator[list[R]]:
 
 
 def _tally(sessions: Iterable[Session]) -> dict[str, Tally]:
-    lengths = ((speaker, [len(one.matrix) for one in own]) for speaker, own in by_speaker(sessions))
+    lengths = ((speaker, [len(matrix) for _, matrix in group]) for speaker, group in by_speaker(sessions))
     return {speaker: Tally(len(rows), sum(rows)) for speaker, rows in lengths}
 
 
 def _thin(sessions: Iterable[Session], first_rows: dict[str, int], step: int) -> list[Floats]:
     """Counting runs on through the whole background, as a step may be longer than all a speaker says."""
     kept = []
-    for speaker, own in by_speaker(sessions):
+    for speaker, group in by_speaker(sessions):
         ahead = (step // 2 - first_rows[speaker]) % step
-        for _, matrix in own:
+        for _, matrix in group:
             if ahead < len(matrix):
                 kept.append(np.array(matrix[ahead::step]))
             ahead = (ahead - len(matrix)) % step
@@ -171,7 +173,7 @@ def _thin(sessions: Iterable[Session], first_rows: dict[str, int], step: int) ->
 def _pick(sessions: Iterable[Session], wanted: dict[str, list[int]]) -> list[Session]:
     return [
         Session(label, np.array(matrix))
-        for speaker, own in by_speaker(sessions)
-        for place, (label, matrix) in enumerate(own)
+        for speaker, group in by_speaker(sessions)
+        for place, (label, matrix) in enumerate(group)
         if place in wanted.get(speaker, ())
     ]

@@ -18,5 +18,5 @@ def chosen_class(package: ModuleType, base: type, option: str, name: str) -> Any
     if name not in (names := choices_in(package)):
         raise UserError(f"--{option} is one of {', '.join(names)}, not {name!r}")
     module = importlib.import_module(f"{package.__name__}.{name.replace('-', '_')}")
-    own = (item for item in vars(module).values() if getattr(item, "__module__", "") == module.__name__)
-    return next(item for item in own if isinstance(item, type) and issubclass(item, base))
+    defined = (item for item in vars(module).values() if getattr(item, "__module__", "") == module.__name__)
+    return next(item for item in defined if isinstance(item, type) and issubclass(item, base))

@@ -1,8 +1,10 @@
-"""Enrolling and scoring data directories with a trained system, over jobs."""
+"""Enrolling, scoring and embedding data directories with a trained system, over jobs."""
 
 import shutil
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -22,19 +24,45 @@ from twosec.models.background import batches
 from twosec.pipeline.features import ArchivePart, publish_archive, skipped_remark, write_part
 from twosec.progress import progress
 from twosec.system.conditioning import load_speech
+from twosec.system.conf import Role
+from twosec.system.extraction import Features
 from twosec.system.part import MODELS_PER_BLOCK, TESTS_PER_BLOCK
-from twosec.system.recogniser import Features, System
+from twosec.system.recogniser import System
+from twosec.system.stored_features import FeatureLayout, StoredFeatures
 
-TRIALS = "trials"
 MADE_BY = "system.sha256"
 MODELS_IN_MEMORY = 2048
 
 
-def enroll_speakers(system_file: Path, data: DataDir, out: OutputDir, jobs: Jobs) -> str:
+@dataclass(frozen=True, eq=False)
+class FeatureSource:
+    """The features of enrolment or test utterances: from archives if there are any, else from audio."""
+
+    layout: FeatureLayout
+    stored: StoredFeatures | None
+
+    @classmethod
+    def open(cls, system: System, role: Role, folder: Path | None, utterances: Sequence[Utterance]) -> Self:
+        layout = FeatureLayout(system.extractor, role)
+        if not folder:
+            check_recordings(utterances)
+        return cls(layout, StoredFeatures(folder, layout) if folder else None)
+
+    def read(
+        self, utterances: Iterable[Utterance], skipped: dict[str, str]
+    ) -> Iterator[tuple[str, list[Features]]]:
+        if self.stored:
+            return self.stored.of_utterances(utterances, skipped)
+        return self.layout.extractor.of_utterances(utterances, self.layout.role == "enrolment", skipped)
+
+
+def enroll_speakers(system_file: Path, data: DataDir, feats: Path | None, out: OutputDir, jobs: Jobs) -> str:
     """Write an archive with a row for each speaker, and return the summary line."""
-    check_recordings(data.utterances)
     system = System.load(system_file)
-    parts = jobs.map(_enroll_part, data.split(jobs.count), "enroll", system=system, folder=JOB_FOLDER)
+    source = FeatureSource.open(system, "enrolment", feats, data.utterances)
+    parts = jobs.map(
+        _enroll_part, data.split(jobs.count), "enroll", system=system, source=source, folder=JOB_FOLDER
+    )
     publish_archive(parts, out)
     (out.path / MADE_BY).write_text(file_sha256(system_file))
     skipped = {key: reason for part in parts for key, reason in part.skipped.items()}
@@ -45,6 +73,7 @@ def score_tests(
     system_file: Path,
     models_dir: Path,
     data: DataDir,
+    feats: Path | None,
     trials: Path | None,
     scores: OutputFile,
     notes: OutputDir,
@@ -53,13 +82,19 @@ def score_tests(
     """Score the `trials`, or else every test against every model, and return the summary line."""
     if not (models_dir / MADE_BY).exists() or (models_dir / MADE_BY).read_text() != file_sha256(system_file):
         raise UserError(f"the models in {models_dir} were not made by {system_file}; run steps/enroll.py")
-    wanted = _models_by_test(trials, Archive(models_dir), data) if trials else None
-    tests = [one for one in data.utterances if wanted is None or one.id in wanted]
-    check_recordings(tests)
-    parts = [(own, wanted and {one.id: wanted[one.id].tolist() for one in own}) for own in jobs.split(tests)]
-    system = System.load(system_file)
-    results = jobs.map(_score_part, parts, "score", system=system, models_dir=models_dir, folder=JOB_FOLDER)
-    skipped = {key: reason for _, _, own in results for key, reason in own.items()}
+    system, models = System.load(system_file), Archive(models_dir)
+    wanted = _models_by_test(trials, models, data) if trials else None
+    tests = [utterance for utterance in data.utterances if wanted is None or utterance.id in wanted]
+    if any(system.is_from_calls(model).any() for model in models.values()):
+        feats = None  # the tests must go through the telephone band first, which takes their audio
+    source = FeatureSource.open(system, "test", feats, tests)
+    parts = [
+        (part, wanted and {test.id: wanted[test.id].tolist() for test in part}) for part in jobs.split(tests)
+    ]
+    results = jobs.map(
+        _score_part, parts, "score", system=system, source=source, models_dir=models_dir, folder=JOB_FOLDER
+    )
+    skipped = {key: reason for _, _, reasons in results for key, reason in reasons.items()}
     if not (count := sum(count for _, count, _ in results)):
         raise UserError(f"no test can be scored{first_reasons(skipped)}")
     with scores.path.open("wb") as joined:
@@ -70,15 +105,49 @@ def score_tests(
     return f"{count} scores in {scores.final}" + skipped_remark(skipped, notes)
 
 
-def _enroll_part(data: DataDir, system: System, folder: Path) -> ArchivePart:
+def extract_vectors(system_file: Path, data: DataDir, feats: Path | None, out: OutputDir, jobs: Jobs) -> str:
+    """Write an archive with a unit vector for each utterance, and return the summary line."""
+    system = System.load(system_file)
+    if not system.has_vectors:
+        raise UserError(
+            f"{system_file} gives no vectors; its --backend must be supervector, ivector or embedding"
+        )
+    if feats and system.gate:
+        raise UserError(
+            "one expert makes all the vectors, but the gate chose these features; leave out --feats"
+        )
+    stored = FeatureSource.open(system, "test", feats, data.utterances).stored
+    parts = jobs.split(data.utterances)
+    return publish_archive(
+        jobs.map(_vector_part, parts, "vectors", system=system, stored=stored, folder=JOB_FOLDER), out
+    )
+
+
+def _vector_part(
+    utterances: Sequence[Utterance], system: System, stored: StoredFeatures | None, folder: Path
+) -> ArchivePart:
+    skipped: dict[str, str] = {}
+
+    def vectors() -> Iterator[tuple[str, Floats]]:
+        if stored:
+            for key, (features,) in stored.of_utterances(progress(utterances, "vectors"), skipped):
+                yield key, system.vector_of(features)[None]
+            return
+        for utterance, speech in load_speech(
+            progress(utterances, "vectors"), system.settings.shared, skipped
+        ):
+            with skipping(utterance, skipped):
+                yield utterance.id, system.vector(speech)[None]
+
+    return write_part(folder, vectors(), skipped)
+
+
+def _enroll_part(data: DataDir, system: System, source: FeatureSource, folder: Path) -> ArchivePart:
     skipped: dict[str, str] = {}
 
     def raw_models() -> Iterator[tuple[str, list[Floats]]]:
         for speaker, utterances in progress(data.by_speaker().items(), "enrolment"):
-            sessions = []
-            for utterance, speech in load_speech(utterances, system.settings.shared, skipped):
-                with skipping(utterance, skipped):
-                    sessions += system.enrolment_features(speech)
+            sessions = [copy for _, copies in source.read(utterances, skipped) for copy in copies]
             try:
                 if not sessions:
                     raise UnusableAudio("none of its utterances can be used")
@@ -100,7 +169,7 @@ def read_known_trials(path: Path, speakers: Collection[str], data: DataDir) -> T
     assert trials.lines is not None, "a table from a file has them"
     for names, of_trial, known, what in (
         (trials.models, trials.model_of, speakers, "an enrolled speaker"),
-        (trials.tests, trials.test_of, {one.id for one in data.utterances}, "a test utterance"),
+        (trials.tests, trials.test_of, {utterance.id for utterance in data.utterances}, "a test utterance"),
     ):
         for number, name in enumerate(names):
             if name not in known:
@@ -116,12 +185,13 @@ def _models_by_test(path: Path, models: Archive, data: DataDir) -> dict[str, Int
     place_of = np.array([places.get(name, -1) for name in trials.models])[trials.model_of]
     order = np.lexsort((place_of, trials.test_of))
     groups = np.split(place_of[order], np.cumsum(np.bincount(trials.test_of))[:-1])
-    return {test: own[own >= 0] for test, own in zip(trials.tests, groups, strict=True)}
+    return {test: group[group >= 0] for test, group in zip(trials.tests, groups, strict=True)}
 
 
 def _score_part(
     part: tuple[Sequence[Utterance], dict[str, list[int]] | None],
     system: System,
+    source: FeatureSource,
     models_dir: Path,
     folder: Path,
 ) -> tuple[Path, int, dict[str, str]]:
@@ -129,13 +199,9 @@ def _score_part(
     names, count = list(archive), 0
     skipped: dict[str, str] = {}
 
-    def tests() -> Iterator[tuple[str, Features]]:
-        for utterance, speech in load_speech(progress(utterances, "scores"), system.settings.shared, skipped):
-            with skipping(utterance, skipped):
-                yield utterance.id, system.features(speech)
-
+    tests = ((key, features) for key, (features,) in source.read(progress(utterances, "scores"), skipped))
     with (path := folder / "scores").open("wb") as file:
-        for block in _blocks_of_tests(tests()):
+        for block in _blocks_of_tests(tests):
             ids, features = zip(*block, strict=True)
             lists = [wanted[key] if wanted else range(len(names)) for key in ids]
             model_of, test_of = (

@@ -15,10 +15,10 @@ from twosec.models.backends.base import Backend
 from twosec.models.background import Background, Session, by_speaker
 from twosec.seeds import rng_for
 from twosec.system.conf import SystemSettings
+from twosec.system.expert import Expert
 from twosec.system.part import Cohort, Part
-from twosec.system.recogniser import System
 
-# A cohort model is enrolled on no more sessions of each copy than this, to stay like a real one.
+# A cohort model is enrolled on no more sessions of each copy than this, to stay like a real speaker's.
 COHORT_SESSIONS = 15
 LEAST_COHORT = 3
 
@@ -30,37 +30,35 @@ class _Impostor(NamedTuple):
     test: Floats | None
 
 
-def with_cohort(settings: SystemSettings, trained: Sequence[tuple[Backend, Background]]) -> System:
-    """The system of these back ends, each given with the background that it was trained on."""
+def with_cohort(settings: SystemSettings, trained: Sequence[tuple[Backend, Background]]) -> Expert:
+    """The expert of these back ends, each given with the background that it was trained on."""
     norm = settings.shared.norm
     by_part = [_impostors(backend, norm, background, settings.shared.seed) for backend, background in trained]
-    everywhere = set.intersection(*({one.speaker for one in own} for own in by_part))
-    by_part = [[one for one in own if one.speaker in everywhere] for own in by_part]
-    persons = np.array([one.person for one in by_part[0]])
+    everywhere = set.intersection(*({impostor.speaker for impostor in cohort} for cohort in by_part))
+    by_part = [[impostor for impostor in cohort if impostor.speaker in everywhere] for cohort in by_part]
+    persons = np.array([impostor.person for impostor in by_part[0]])
     if norm.kind != "none" and len(set(persons)) < LEAST_COHORT:
         raise UserError(
             f"score normalisation needs {LEAST_COHORT} background speakers or more; set --norm.kind=none"
         )
-    parts = [_part(*pair, own) for pair, own in zip(trained, by_part, strict=True)]
-    system = System(settings, parts, np.empty((len(parts), 0, 2)))
+    parts = [_part(*pair, cohort) for pair, cohort in zip(trained, by_part, strict=True)]
+    expert = Expert(settings, parts, np.empty((len(parts), 0, 2)))
     if not (norm.joint or norm.kind == "zt"):
-        return system
-    among, own = (
-        [part.score(part.cohort.models, part.cohort.tests) for part in parts],
-        persons[:, None] == persons,
-    )
+        return expert
+    among = [part.score(part.cohort.models, part.cohort.tests) for part in parts]
+    same_person = persons[:, None] == persons
     if norm.joint:
-        spreads = [max(float(scores[~own].std()), 1e-12) for scores in among]
+        spreads = [max(float(scores[~same_person].std()), 1e-12) for scores in among]
         parts = [replace(part, scale=1 / spread) for part, spread in zip(parts, spreads, strict=True)]
         among = [part.scale * scores for part, scores in zip(parts, among, strict=True)]
-    moments = [impostor_moments(scores, norm.top, own) for scores in system.pooled(among)]
-    return System(settings, parts, np.stack(moments))
+    moments = [impostor_moments(scores, norm.top, same_person) for scores in expert.pooled(among)]
+    return Expert(settings, parts, np.stack(moments))
 
 
 def _part(backend: Backend, background: Background, impostors: Sequence[_Impostor]) -> Part:
     nothing = np.empty((0, 0), np.float32)
-    models = [one.model for one in impostors if one.model is not None]
-    tests = [one.test for one in impostors if one.test is not None]
+    models = [impostor.model for impostor in impostors if impostor.model is not None]
+    tests = [impostor.test for impostor in impostors if impostor.test is not None]
     cohort = Cohort(
         np.stack(models, dtype=np.float32) if models else nothing,
         np.vstack(tests) if tests else nothing,
@@ -90,10 +88,10 @@ def _enroll_impostors(
     needs_tests = norm.needs_tests and not (backend.symmetric and norm.kind == "s")
     for speaker, group in by_speaker(sessions):
         if speaker in wanted:
-            own = list(itertools.islice(group, COHORT_SESSIONS * (1 + norm.copies)))
-            drawn = own[rng_for(seed, "cohort test", speaker).integers(len(own))]
+            speaker_sessions = list(itertools.islice(group, COHORT_SESSIONS * (1 + norm.copies)))
+            drawn = speaker_sessions[rng_for(seed, "cohort test", speaker).integers(len(speaker_sessions))]
             with suppress(UnusableAudio):  # too little speech for a model: the cohort does without
-                model = backend.enroll(_as_enrolled(own)) if norm.needs_models else None
+                model = backend.enroll(_as_enrolled(speaker_sessions)) if norm.needs_models else None
                 test = np.array(*backend.prepare([drawn.matrix])) if needs_tests else None
                 impostors.append(_Impostor(speaker, drawn.label.person, model, test))
     return impostors
@@ -102,7 +100,7 @@ def _enroll_impostors(
 def _as_enrolled(sessions: Sequence[Session]) -> list[Floats]:
     """As a system enrols: each recording whole, and then its degraded cuts."""
     clean = itertools.groupby(
-        (one for one in sessions if not one.label.copy), lambda one: one.label.recording
+        (session for session in sessions if not session.label.copy), lambda session: session.label.recording
     )
     whole = [np.concatenate([matrix for _, matrix in cuts]) for _, cuts in clean]
     return whole + [matrix for label, matrix in sessions if label.copy]

@@ -10,6 +10,8 @@ from twosec.errors import UnusableAudio
 from twosec.features.augment.degradation import degrade
 from twosec.features.framing import resample
 from twosec.features.segmentation import SegmentSettings, find_spans
+from twosec.io.data.babble import BABBLE_SECONDS, babble_utterances
+from twosec.io.data.directory import DataDir
 from twosec.io.data.long_audio import load_excerpts, load_pieces
 from twosec.io.data.utterance import Utterance
 from twosec.seeds import rng_for
@@ -87,6 +89,16 @@ def degraded(speech: Speech, shared: SharedSettings, *names: object, voices: Seq
         settings = replace(settings, noise=tuple(kind for kind in settings.noise if kind != "babble"))
     samples = degrade(speech.samples, speech.rate, settings, rng_for(shared.seed, *names), voices)
     return Speech(levelled(samples), speech.rate)
+
+
+def babble_voices(data: DataDir, shared: SharedSettings) -> dict[str, Floats]:
+    """The speech that `degraded` makes babble of, by speaker."""
+    if "babble" not in shared.augment.noise:
+        return {}
+    return {
+        utterance.speaker: speech.samples[: BABBLE_SECONDS * speech.rate].copy()
+        for utterance, speech in load_speech(babble_utterances(data, shared.seed), shared, {})
+    }
 
 
 def within_spans(samples: Floats, rate: int, spans: Floats) -> Floats:

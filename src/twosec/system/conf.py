@@ -5,24 +5,33 @@ every part, or with a prefix, as in `--a.model.relevance=4`, to one.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import ClassVar, Literal, Self, TypeVar
 
 from twosec.errors import UserError
 from twosec.evaluation.normalisation import NormalisationSettings
 from twosec.features.augment.degradation import DegradationSettings
 from twosec.io.conf import Assignment, apply_assignments
-from twosec.models.backends.base import find_backend
+from twosec.models.backends.base import UbmBackend, find_backend
 from twosec.settings import Option, Settings, option
+from twosec.system.feature_confs import SWAPS, expand_feature_confs
 from twosec.system.front_ends.base import FrontEnd, find_front_end
 from twosec.system.front_ends.cepstra import Cepstra
+
+T = TypeVar("T")
+
+Role = Literal["background", "calibration", "enrolment", "test"]
+"""What a set's features are for."""
+
+BACKEND_OPTIONS = ("backend", "model")
+PART_OPTIONS = ("front-end", "features", "weight", *BACKEND_OPTIONS, *SWAPS)
 
 
 @dataclass(frozen=True)
 class AugmentSettings(DegradationSettings):
     cut_seconds: float = option(2.0, "background speech is cut to about this; 0 leaves it whole", minimum=0)
-    copies: int = option(0, "degraded copies of each cut, each with a draw of its own", minimum=0)
+    copies: int = option(0, "degraded copies of each cut, each with new random draws", minimum=0)
     originals: bool = option(True, "train on the undegraded cuts too")
     speaker_speeds: tuple[float, ...] = option(
         (), "the background at each of these speeds counts as new speakers", minimum=0.5, maximum=2
@@ -49,9 +58,7 @@ class CalibrationSettings(Settings):
     fusion: str = option(
         "given", "the parts' weights: each one's --weight, or learnt", choices=("given", "fitted")
     )
-    least_ratio: float = option(
-        0.0, "share of a speaker's tests that resemble no more than a stranger's", minimum=0, maximum=0.5
-    )
+    least_ratio: float = option(0.0, "floor on the likelihood ratio", minimum=0, maximum=0.5)
     retrain: bool = option(True, "afterwards, train again with the held-out speakers too")
 
     def check(self) -> None:
@@ -97,12 +104,14 @@ class SystemSettings(Settings):
     shared: SharedSettings = field(default_factory=SharedSettings)
     parts: tuple[PartSettings, ...] = ()
 
+    has_backends: ClassVar[bool] = True
+
     @classmethod
     def from_assignments(cls, assignments: Iterable[Assignment]) -> Self:
         """As `twosec.io.conf.load_settings` reads a conf."""
         settings = cls._parse(list(assignments))
         return replace(
-            settings, parts=tuple(replace(one, features=one.features.pinned()) for one in settings.parts)
+            settings, parts=tuple(replace(part, features=part.features.pinned()) for part in settings.parts)
         )
 
     @classmethod
@@ -111,74 +120,105 @@ class SystemSettings(Settings):
 
     @classmethod
     def _parse(cls, assignments: Sequence[Assignment]) -> Self:
-        names = apply_assignments(SharedSettings(), (one for one in assignments if one.name == "parts")).parts
-        of_parts = {*names, "front-end", "features", "backend", "model", "weight"}
-        shared = apply_assignments(
-            SharedSettings(), (one for one in assignments if _head(one) not in of_parts)
-        )
-        parts = []
+        listings = (given for given in assignments if given.name == "parts")
+        names = apply_assignments(SharedSettings(), listings).parts
+        by_part, rates = [], []
         for name in names or ("",):
-            wanted = of_parts - set(names) | {name}
-            own = [
-                replace(one, name=one.name.removeprefix(f"{name}."))
-                for one in assignments
-                if _head(one) in wanted
+            of_part = [
+                replace(given, name=given.name.removeprefix(f"{name}."))
+                for given in assignments
+                if _head(given) in (name, *PART_OPTIONS)
             ]
-            parts.append(_parse_part(own, shared.sample_frequency))
-        return cls(shared, tuple(parts))
+            of_part, conf_rates = expand_feature_confs(of_part, _chosen(of_part, "front-end", find_front_end))
+            by_part.append(
+                [given for given in of_part if cls.has_backends or _head(given) not in BACKEND_OPTIONS]
+            )
+            rates += conf_rates
+        of_system = [given for given in assignments if _head(given) not in (*names, *PART_OPTIONS)]
+        # A feature conf's rate holds unless the system names one.
+        shared = apply_assignments(SharedSettings(), rates + of_system)
+        return cls(shared, tuple(cls._parse_part(of_part, shared.sample_frequency) for of_part in by_part))
+
+    @classmethod
+    def _parse_part(cls, assignments: Sequence[Assignment], rate: int) -> PartSettings:
+        """The front end and back end are chosen first, as they decide which other options there are."""
+        features = _chosen(assignments, "front-end", find_front_end)()
+        model = (
+            _chosen(assignments, "backend", find_backend).default_settings()
+            if cls.has_backends
+            else Settings()
+        )
+        for given in assignments:
+            if given.name == "features.sample-frequency":
+                raise given.error("the parts share one rate; set it with --sample-frequency")
+        if "sample-frequency" in features.as_text():
+            features = features.with_values({"sample-frequency": float(rate)})
+        part = apply_assignments(PartSettings(features=features, model=model), assignments)
+        return replace(part, front_end=part.front_end.lower(), backend=part.backend.lower())
 
     def with_text(self, texts: Mapping[str, str]) -> Self:
         return self.from_text({**self.as_text(), **texts})
 
-    def for_run(self, seed: int, sample_frequency: int) -> "SystemSettings":
+    def for_run(self, seed: int, sample_frequency: int) -> Self:
         """With what a recipe sets for all its systems. A 0 leaves the conf's value."""
         if not self.parts:
             raise UserError("give --system a conf, such as conf/systems/best.conf")
         given = {"seed": seed, "sample-frequency": sample_frequency}
-        return SystemSettings(self.shared, self.parts).with_text(
-            {name: str(n) for name, n in given.items() if n}
-        )
+        return self.with_text({name: str(value) for name, value in given.items() if value})
 
     def options(self, prefix: str = "") -> Iterator[Option]:
         yield from self.shared.options(prefix)
         for name, part in zip(self.shared.parts or ("",), self.parts, strict=False):
-            own = f"{prefix}{name}." if name else prefix
-            yield from (one for one in part.options(own) if one.name != f"{own}features.sample-frequency")
+            part_prefix = f"{prefix}{name}." if name else prefix
+            rate = f"{part_prefix}features.sample-frequency"
+            yield from (known for known in part.options(part_prefix) if known.name != rate)
 
     @property
     def front_ends(self) -> list[FrontEnd]:
         """Parts with the same features share them."""
         return list(dict.fromkeys(part.features for part in self.parts))
 
-    def feature_text(self) -> dict[str, str]:
-        """The options that the training features depend on."""
-        shaping = re.compile(
-            r"sample-frequency|max-pause|seed|augment\.(?!enroll).*|(\w+\.)?(front-end|features\..*)"
-        )
-        return {name: text for name, text in self.as_text().items() if shaping.fullmatch(name)}
+    def feature_text(self, role: Role) -> dict[str, str]:
+        """The options that the features of such a set depend on."""
+        patterns = [r"sample-frequency|max-pause|(\w+\.)?(front-end|features\..*)"]
+        calibration, copies_enrolment = self.shared.calibration, self.shared.augment.enroll_copies > 0
+        if role == "background":
+            patterns.append(r"seed|augment\.(?!enroll).*")
+        if role == "calibration":
+            patterns.append(r"seed|calibration\.(speakers|test-seconds|degrade)")
+        if (role in ("enrolment", "calibration") and copies_enrolment) or (
+            role == "calibration" and calibration.degrade
+        ):
+            patterns.append(r"seed|augment\..*")
+        return {name: text for name, text in self.as_text().items() if re.fullmatch("|".join(patterns), name)}
+
+    def ubm_text(self) -> dict[str, str]:
+        """The options that its UBMs depend on; none if it has no UBM."""
+        texts = {}
+        for number, part in enumerate(self.parts, 1):
+            if issubclass(backend := find_backend(part.backend), UbmBackend):
+                ubm = backend.ubm_settings(part.model)
+                texts |= {known.name: known.text for known in ubm.options(f"ubm{number}.")}
+        held_out = {name: self.as_text()[name] for name in ("calibration.speakers", "calibration.retrain")}
+        return texts and self.feature_text("background") | held_out | texts
+
+
+@dataclass(frozen=True)
+class FeatureSettings(SystemSettings):
+    """The same conf without its back ends, which are then not even imported."""
+
+    has_backends: ClassVar[bool] = False
 
 
 def _head(assignment: Assignment) -> str:
     return assignment.name.partition(".")[0]
 
 
-def _parse_part(assignments: Sequence[Assignment], rate: int) -> PartSettings:
-    """The front end and back end are chosen first, as they decide which other options there are."""
-    last, part = {one.name: one for one in assignments}, PartSettings()
-    front_end, backend = (
-        last.get(name, Assignment(name, part.as_text()[name])) for name in ("front-end", "backend")
-    )
+def _chosen(assignments: Sequence[Assignment], name: str, find: Callable[[str], T]) -> T:
+    """The front end or back end that the last assignment of this name chooses."""
+    default = Assignment(name, PartSettings().as_text()[name])
+    choice = [default, *(given for given in assignments if given.name == name)][-1]
     try:
-        features = find_front_end(front_end.text.lower())()
+        return find(choice.text.lower())
     except UserError as error:
-        raise front_end.error(error) from None
-    try:
-        model = find_backend(backend.text.lower()).default_settings()
-    except UserError as error:
-        raise backend.error(error) from None
-    if wrong := last.get("features.sample-frequency"):
-        raise wrong.error("the parts share one rate; set it with --sample-frequency")
-    if "sample-frequency" in features.as_text():
-        features = features.with_values({"sample-frequency": float(rate)})
-    part = PartSettings(front_end.text.lower(), features, backend.text.lower(), model)
-    return apply_assignments(part, (one for one in assignments if one.name not in ("front-end", "backend")))
+        raise choice.error(error) from None

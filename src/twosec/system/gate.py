@@ -6,16 +6,21 @@ Loud noise lifts the floor and a telephone line empties the outer bands, whoever
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from twosec.arrays import Floats
 from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
 from twosec.io.data.directory import DataDir
+from twosec.io.formats.model_file import load_arrays, save_arrays
 from twosec.seeds import rng_for
-from twosec.system.conditioning import cut, degraded, load_speech
+from twosec.system.conditioning import babble_voices, cut, degraded, load_speech
 from twosec.system.conf import SharedSettings
 from twosec.system.front_ends.base import Speech
+
+FILE_KIND, FILE_VERSION = "gate", 1
 
 BANDS = CepstraSettings(
     sample_frequency=0,
@@ -44,6 +49,13 @@ class Gate:
     def choose(self, speech: Speech) -> int:
         return int(np.argmax(self.weights @ profile(speech) + self.offsets))
 
+    def save(self, path: Path) -> None:
+        save_arrays(path, FILE_KIND, FILE_VERSION, vars(self))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(**load_arrays(path, FILE_KIND, FILE_VERSION))
+
 
 def profile(speech: Speech) -> Floats:
     """[quantiles * bands] of the log band powers, over time."""
@@ -55,17 +67,15 @@ def train_gate(experts: Sequence[SharedSettings], data: DataDir) -> Gate:
     """On cuts of the background, each degraded as each expert's training speech is."""
     from sklearn.linear_model import LogisticRegression
 
-    from twosec.system.training_features import babble_voices  # with the jobs, which scoring can do without
-
     order = rng_for(experts[0].seed, "gate").permutation(len(data))[:TRAINING_UTTERANCES]
     loaded = load_speech((data.utterances[place] for place in np.sort(order)), experts[0], {})
     voices = [list(babble_voices(data, shared).values()) for shared in experts]
     profiles = np.array(
         [
-            profile(degraded(piece, shared, "gate", utterance.id, place, voices=own))
+            profile(degraded(piece, shared, "gate", utterance.id, place, voices=babble))
             for utterance, speech in loaded
             for place, piece in enumerate(itertools.islice(cut(speech, CUT_SECONDS), CUTS_PER_UTTERANCE))
-            for shared, own in zip(experts, voices, strict=True)
+            for shared, babble in zip(experts, voices, strict=True)
         ],
         np.float64,
     )

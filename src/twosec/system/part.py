@@ -24,7 +24,7 @@ class Cohort:
 
     @property
     def tests(self) -> list[Floats]:
-        """If it has none of its own, the models stand in."""
+        """With a symmetric back end none are kept, and the models stand in."""
         if not self.test_rows.size:
             return list(self.models[:, None])
         return np.split(self.test_rows, self.test_ends.astype(np.intp))[:-1]

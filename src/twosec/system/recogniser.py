@@ -1,13 +1,18 @@
 """A trained system: audio in, speaker models and scores out.
 
-system = System.load(Path("exp/best/system.npz"))
-models = np.stack([system.enroll([read_audio(path) for path in paths]) for paths in speakers])
-scores = system.score(models, [read_audio(test)])
+    system = System.load(Path("exp/best/system.npz"))
+    models = np.stack([system.enroll([read_audio(path) for path in paths]) for paths in speakers])
+    scores = system.score(models, [read_audio(test)])
+
+A system has one expert, or several behind a gate. Then a speaker is enrolled with every expert, and each test
+is scored by the expert that suits it. Their scores can stand side by side because each is calibrated on its
+kind of recording.
 """
 
-import json
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Self
 
@@ -15,60 +20,55 @@ import numpy as np
 
 from twosec.arrays import Floats
 from twosec.errors import UserError
-from twosec.evaluation.calibration import Calibration, with_floor
-from twosec.evaluation.normalisation import impostor_moments, normalise_scores
 from twosec.io.formats.model_file import load_arrays, save_arrays
-from twosec.models.backends.base import find_backend
 from twosec.models.background import batches
-from twosec.system.conditioning import Sound, condition, cut, degraded
+from twosec.models.subspace.vector_scoring import unit_length
+from twosec.system.conditioning import Sound, condition
 from twosec.system.conf import SystemSettings
+from twosec.system.expert import Expert
+from twosec.system.extraction import IS_CALL, Extractor, Features
 from twosec.system.front_ends.base import Speech
+from twosec.system.gate import Gate
 from twosec.system.part import TESTS_PER_BLOCK, Part
-from twosec.system.storage import Arrays, flatten, from_int8, rebuild, to_int8
+from twosec.system.storage import Arrays, flatten, prefixed, rebuild, under
 
 FILE_KIND, FILE_VERSION = "system", 1
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
-    """Some speech, as each part of a system sees it."""
-
-    by_part: list[Floats]
-    seconds: float
-    expert: int = 0
-    """Whose parts these are, where a system has experts."""
-    speech: Speech | None = None
-    """Kept there, in case another expert must hear it too."""
-
-
-@dataclass(frozen=True, eq=False)
 class System:
-    """A speaker's model is each part's, then the mean and deviation of each pool's scores against the cohort.
+    """A speaker model joins the experts' models. With a gate, it ends in a flag for telephone enrolment."""
 
-    A pool is what is normalised as one: a part or, with `--norm.joint`, the parts' average.
-    """
+    experts: list[Expert]
+    gate: Gate | None = None
 
-    settings: SystemSettings
-    parts: list[Part]
-    cohort_moments: Floats
-    """[pools, cohort, 2], which ZT-norm needs."""
-    calibration: Calibration | None = None
-    """With one, scores are natural-log likelihood ratios."""
+    @cached_property
+    def extractor(self) -> Extractor:
+        return Extractor([expert.settings for expert in self.experts], self.gate)
+
+    @property
+    def settings(self) -> SystemSettings:
+        """The first expert's. All of them condition audio alike."""
+        return self.experts[0].settings
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part for expert in self.experts for part in expert.parts]
 
     @property
     def is_calibrated(self) -> bool:
-        return self.calibration is not None
+        """Whether scores are natural-log likelihood ratios."""
+        return all(expert.calibration for expert in self.experts)
 
     @property
     def model_size(self) -> int:
-        pools = 1 if self.settings.shared.norm.joint else len(self.parts)
-        return sum(part.model_size for part in self.parts) + 2 * pools
+        return sum(expert.model_size for expert in self.experts) + bool(self.gate)
 
     def enroll(self, recordings: Iterable[Sound]) -> Floats:
         """One speaker's model, float32 [model_size]. Raises UnusableAudio."""
-        speech = (condition(sound, self.settings.shared) for sound in recordings)
-        model = self.raw_model([features for one in speech for features in self.enrolment_features(one)])
-        return np.asarray(self.with_moments([model])[0])
+        conditioned = (condition(sound, self.settings.shared) for sound in recordings)
+        sessions = [features for speech in conditioned for features in self.extractor.of_enrolment(speech)]
+        return np.asarray(self.with_moments([self.raw_model(sessions)])[0])
 
     def score(self, models: Floats, tests: Iterable[Sound]) -> Floats:
         """[models, model_size] against each test: [models, tests]. Raises UnusableAudio."""
@@ -77,110 +77,113 @@ class System:
         return np.hstack([np.empty((len(models), 0)), *columns])
 
     def features(self, speech: Speech) -> Features:
-        """Of speech that is already conditioned."""
-        frames = {front_end: front_end.compute(speech) for front_end in self.settings.front_ends}
-        return Features([frames[part.features] for part in self.settings.parts], speech.seconds)
-
-    def enrolment_features(self, speech: Speech) -> list[Features]:
-        """The recording itself, and its degraded cuts. The draws depend on nothing but the recording."""
-        shared = self.settings.shared
-        pieces = cut(speech, shared.augment.cut_seconds) if shared.augment.enroll_copies else []
-        copies = (
-            degraded(piece, shared, "enroll", len(speech.samples), place, copy)
-            for place, piece in enumerate(pieces)
-            for copy in range(shared.augment.enroll_copies)
-        )
-        return [self.features(speech), *map(self.features, copies)]
+        """Of a test that is already conditioned."""
+        return self.extractor.of_test(speech)
 
     def raw_model(self, sessions: Sequence[Features]) -> list[Floats]:
-        """One speaker's model in each part's back end."""
-        if not sessions:
-            raise UserError("there is no speech to enrol")
-        by_part = zip(*(session.by_part for session in sessions), strict=True)
-        return [part.backend.enroll(own) for part, own in zip(self.parts, by_part, strict=True)]
+        """A speaker's model in each part's back end, from the enrolment features of all the recordings."""
+        by_part = [
+            model
+            for number, expert in enumerate(self.experts)
+            for model in expert.raw_model([session for session in sessions if session.expert == number])
+        ]
+        if not self.gate:
+            return by_part
+        recordings = [session for session in sessions if IS_CALL in session.measures]
+        call_seconds = sum(recording.seconds * recording.measures[IS_CALL] for recording in recordings)
+        mostly_calls = 2 * call_seconds > sum(recording.seconds for recording in recordings)
+        return [*by_part, np.array([mostly_calls], np.float32)]
 
     def with_moments(self, raw_models: Sequence[Sequence[Floats]]) -> Floats:
-        """Whole models [speakers, model_size]. Many speakers meet the cohort faster together than singly."""
-        by_part, norm = [*map(np.stack, zip(*raw_models, strict=True))], self.settings.shared.norm
-        moments = [np.tile([0.0, 1.0], (len(raw_models), 1))] * len(by_part)
-        if norm.needs_tests:
-            against = [
-                part.score(own, part.cohort.tests) for part, own in zip(self.parts, by_part, strict=True)
-            ]
-            moments = [impostor_moments(scores, norm.top) for scores in self.pooled(against)]
-        return np.hstack([*by_part, *moments], dtype=np.float32)
-
-    def pooled(self, by_part: list[Floats]) -> list[Floats]:
-        return [self._averaged(by_part)] if self.settings.shared.norm.joint else by_part
+        """Whole models [speakers, model_size]: the raw ones, with what score normalisation needs."""
+        edges = itertools.accumulate((len(expert.parts) for expert in self.experts), initial=0)
+        by_expert = [
+            expert.with_moments([model[first:end] for model in raw_models])
+            for expert, (first, end) in zip(self.experts, itertools.pairwise(edges), strict=True)
+        ]
+        return np.hstack([*by_expert, [model[-1] for model in raw_models]]) if self.gate else by_expert[0]
 
     def score_features(self, models: Floats, tests: Sequence[Features]) -> Floats:
-        scores = self.pool_scores(models, tests)
-        if not self.calibration:
-            return self._averaged(scores)
-        ratios = self.calibration.apply(*self.evidence(scores, np.array([test.seconds for test in tests])))
-        return with_floor(ratios, self.settings.shared.calibration.least_ratio)
-
-    def pool_scores(self, models: Floats, tests: Sequence[Features]) -> list[Floats]:
-        """Each pool's normalised scores [models, tests]."""
         self.check_models(models)
-        *by_part, moments = np.hsplit(models, np.cumsum([part.model_size for part in self.parts]))
-        raw, of_cohort = [], []
-        for number, (part, own) in enumerate(zip(self.parts, by_part, strict=True)):
-            prepared = list(part.backend.prepare([test.by_part[number] for test in tests]))
-            raw.append(part.score(own, prepared))
-            of_cohort.append(part.score(part.cohort.models, prepared))
-        raw, of_cohort, norm = self.pooled(raw), self.pooled(of_cohort), self.settings.shared.norm
-        return [
-            normalise_scores(raw[pool], own, of_cohort[pool], self.cohort_moments[pool], norm)
-            for pool, own in enumerate(np.hsplit(moments, len(raw)))
-        ]
+        scores = np.empty((len(models), len(tests)))
+        *by_expert, _ = np.hsplit(models, np.cumsum([expert.model_size for expert in self.experts]))
+        for number, (expert, expert_models) in enumerate(zip(self.experts, by_expert, strict=True)):
+            if columns := [place for place, test in enumerate(tests) if test.expert == number]:
+                scores[:, columns] = expert.score_features(expert_models, [tests[place] for place in columns])
+        rows, telephone = np.flatnonzero(self.is_from_calls(models)), self.extractor.telephone_expert
+        columns = [place for place, test in enumerate(tests) if test.expert != telephone]
+        if len(rows) and columns and telephone is not None:
+            calls = [self.extractor.as_call(telephone, _audio_of(tests[place])) for place in columns]
+            scores[np.ix_(rows, np.array(columns))] = self.experts[telephone].score_features(
+                by_expert[telephone][rows], calls
+            )
+        return scores
+
+    def is_from_calls(self, models: Floats) -> Floats:
+        """[models]: 1 for a speaker who was enrolled from calls, and else 0.
+
+        What the line took can't be given back, so tests go through the telephone band to meet such a speaker.
+        """
+        return models[:, -1] if self.gate else np.zeros(len(models))
 
     def check_models(self, models: Floats) -> None:
         if models.ndim != 2 or models.shape[1] != self.model_size:
             raise UserError("these speaker models were made by another system; enrol the speakers again")
 
-    def evidence(self, pool_scores: list[Floats], seconds: Floats) -> tuple[list[Floats], list[Floats]]:
-        """The scores and qualities that calibration weighs. Lengths are held within those that it saw."""
-        settings = self.settings.shared.calibration
-        scores = pool_scores if settings.fusion == "fitted" else [self._averaged(pool_scores)]
-        lengths = settings.test_seconds
-        return scores, [np.log(np.clip(seconds, min(lengths), max(lengths)))] if len(lengths) > 1 else []
+    @property
+    def has_vectors(self) -> bool:
+        return all(part.backend.has_vectors for part in self.experts[self._vector_expert].parts)
 
-    def _averaged(self, scores: list[Floats]) -> Floats:
-        weights = [part.weight for part in self.settings.parts]
-        return scores[0] if len(scores) == 1 else np.asarray(np.average(scores, axis=0, weights=weights))
+    def embed(self, sound: Sound) -> Floats:
+        """A recording as a float32 unit vector, to compare by cosine. Raises UnusableAudio."""
+        return self.vector(condition(sound, self.settings.shared))
+
+    def vector(self, speech: Speech) -> Floats:
+        """`embed`, for speech that is already conditioned."""
+        return self.vector_of(self.extractor.for_expert(self._vector_expert, speech))
+
+    def vector_of(self, features: Features) -> Floats:
+        """The unit vectors of the parts, joined."""
+        if not self.has_vectors:
+            raise UserError("this system gives no vectors; use --backend=supervector, ivector or embedding")
+        parts = zip(self.experts[features.expert].parts, features.by_part, strict=True)
+        by_part = [np.vstack([*part.backend.prepare([frames])]).mean(axis=0) for part, frames in parts]
+        return np.asarray(unit_length(np.hstack([*map(unit_length, by_part)])), np.float32)
+
+    @property
+    def _vector_expert(self) -> int:
+        """Vectors of different experts can't be compared, so the same one makes them all."""
+        return self.extractor.telephone_expert or 0
 
     def save(self, path: Path) -> None:
         deflated = self.settings.shared.precision == "compact"
         save_arrays(path, FILE_KIND, FILE_VERSION, self.to_arrays(), deflated)
 
-    @staticmethod
-    def load(path: Path, content: IO[bytes] | None = None) -> "System":
-        from twosec.system.experts import Experts  # which builds on this module
-
+    @classmethod
+    def load(cls, path: Path, content: IO[bytes] | None = None) -> Self:
         arrays = load_arrays(path, FILE_KIND, FILE_VERSION, content)
         try:
-            return (System if "conf" in arrays else Experts).from_arrays(arrays)
+            return cls.from_arrays(arrays)
         except (KeyError, ValueError, UserError) as error:
             raise UserError(f"{path} is damaged or from another twosec ({error}); train it again") from None
 
-    def to_arrays(self) -> Arrays:
-        arrays = flatten(self.calibration, "calibration") | {"cohort_moments": self.cohort_moments}
-        for number, part in enumerate(self.parts):
-            arrays |= flatten(part, f"part{number}")
-        if (precision := self.settings.shared.precision) != "float32":
-            arrays = to_int8(
-                arrays, [name for name in arrays if ".cohort." in name and precision == "compact"]
-            )
-        return {"conf": np.asarray(json.dumps(self.settings.as_text()).encode()), **arrays}
+    def to_arrays(self, rounded: bool = True) -> Arrays:
+        if not self.gate:
+            return self.experts[0].to_arrays(rounded)
+        arrays = flatten(self.gate, "gate")
+        for number, expert in enumerate(self.experts):
+            arrays |= prefixed(expert.to_arrays(rounded), f"expert{number}")
+        return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        arrays, parts = from_int8(arrays), []
-        settings = SystemSettings.from_text(json.loads(arrays["conf"].item()))
-        for number, own in enumerate(settings.parts):
-            backend = rebuild(find_backend(own.backend), arrays, f"part{number}.backend", settings=own.model)
-            parts.append(rebuild(Part, arrays, f"part{number}", backend=backend))
-        return cls(
-            settings, parts, arrays["cohort_moments"], rebuild(Calibration | None, arrays, "calibration")
-        )
+        if "conf" in arrays:
+            return cls([Expert.from_arrays(arrays)])
+        gate = rebuild(Gate, arrays, "gate")
+        return cls([Expert.from_arrays(under(arrays, f"expert{n}")) for n in range(len(gate.offsets))], gate)
+
+
+def _audio_of(test: Features) -> Speech:
+    if test.speech is None:
+        raise UserError("speakers who were enrolled from calls need the tests' audio, not stored features")
+    return test.speech

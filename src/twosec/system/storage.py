@@ -26,7 +26,8 @@ def flatten(item: Any, prefix: str) -> Arrays:
     if not dataclasses.is_dataclass(item):
         return {prefix: np.asarray(item)}
     inner = (
-        flatten(getattr(item, field.name), f"{prefix}.{field.name}") for field in dataclasses.fields(item)
+        flatten(getattr(item, field.name), f"{prefix}.{_saved_name(field)}")
+        for field in dataclasses.fields(item)
     )
     return {name: array for arrays in inner for name, array in arrays.items()}
 
@@ -39,8 +40,23 @@ def rebuild(kind: Any, arrays: Mapping[str, NDArray[Any]], prefix: str, **given:
     if not (isinstance(kind, type) and dataclasses.is_dataclass(kind)):
         return kind(arrays[prefix]) if kind in (int, float) else arrays[prefix]
     kinds = typing.get_type_hints(kind)
-    wanted = (field.name for field in dataclasses.fields(kind) if field.name not in given)
-    return kind(**given, **{name: rebuild(kinds[name], arrays, f"{prefix}.{name}") for name in wanted})
+    saved = {field.name: _saved_name(field) for field in dataclasses.fields(kind) if field.name not in given}
+    return kind(**given, **{name: rebuild(kinds[name], arrays, f"{prefix}.{saved[name]}") for name in saved})
+
+
+def _saved_name(field: "dataclasses.Field[Any]") -> str:
+    """A field that is renamed keeps its name in files, as `saved_as` in its metadata."""
+    return str(field.metadata.get("saved_as", field.name))
+
+
+def prefixed(arrays: Arrays, prefix: str) -> Arrays:
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
+def under(arrays: Arrays, prefix: str) -> Arrays:
+    """The reverse of `prefixed`."""
+    start = f"{prefix}."
+    return {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
 
 
 def to_int8(arrays: Arrays, coarse: Collection[str] = ()) -> Arrays:

@@ -1,50 +1,72 @@
-"""Training a whole system from a data directory of background speakers."""
+"""The steps of training an expert from its background features: UBMs, then back ends with their cohort."""
 
-import tempfile
-from collections.abc import Mapping
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
+from twosec.errors import UserError
 from twosec.io.data.directory import DataDir
-from twosec.jobs.pool import Jobs
-from twosec.models.backends.base import find_backend
+from twosec.io.output.fingerprint import digest
+from twosec.models.backends.base import Backend, UbmBackend, find_backend
 from twosec.models.background import Background
 from twosec.progress import progress
-from twosec.system.calibration_trials import calibrate, choose_held_out
+from twosec.system.calibration_sessions import choose_held_out
 from twosec.system.cohort import with_cohort
-from twosec.system.conf import SystemSettings
+from twosec.system.conf import PartSettings, SystemSettings
+from twosec.system.expert import Expert
 from twosec.system.front_ends.base import FrontEnd
-from twosec.system.recogniser import System
-from twosec.system.training_features import read_training_features, write_training_features
+from twosec.system.storage import Arrays, flatten, rebuild, under
 
 
-def train_system(settings: SystemSettings, data: DataDir, jobs: Jobs) -> tuple[System, dict[str, str]]:
-    """The system, and why any utterances were left out. Features go to a temporary folder on this machine."""
-    with tempfile.TemporaryDirectory(prefix="twosec-") as name:
-        skipped = write_training_features(settings, data, Path(name), Path(name), jobs).skipped
-        return train_on_features(settings, data, Path(name), jobs), skipped
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """An expert's background features, less any speakers who are held out for calibration."""
 
+    settings: SystemSettings
+    data: DataDir
+    backgrounds: Mapping[FrontEnd, Background]
+    held_out: tuple[str, ...] = ()
 
-def train_on_features(settings: SystemSettings, data: DataDir, features: Path, jobs: Jobs) -> System:
-    """`features` is the folder that `write_training_features` filled from `data`."""
-    backgrounds = read_training_features(settings, features, jobs)
-    if not settings.shared.calibration.speakers:
-        return _train_parts(settings, backgrounds, ())
-    held_out = choose_held_out(data, settings.shared)
-    system = _train_parts(settings, backgrounds, tuple(held_out.by_speaker()))
-    calibration = calibrate(system, held_out, jobs)
-    if settings.shared.calibration.retrain:
-        system = _train_parts(settings, backgrounds, ())
-    return replace(system, calibration=calibration)
+    def rounds(self) -> list["TrainingSet"]:
+        """The set to train on for calibration and then, with `--calibration.retrain`, the whole again."""
+        calibration = self.settings.shared.calibration
+        if not calibration.speakers:
+            return [self]
+        held_out = tuple(choose_held_out(self.data, self.settings.shared).by_speaker())
+        return [replace(self, held_out=held_out), *([self] if calibration.retrain else [])]
 
+    def train_ubms(self) -> Arrays:
+        """Each is named after all that it depends on, so any system that can share it finds it."""
+        arrays: Arrays = {}
+        for part, backend, background in self._parts("UBMs"):
+            if issubclass(backend, UbmBackend):
+                ubm = backend.train_ubm(part.model, background)
+                arrays |= flatten(ubm, self._ubm_name(part, backend, background))
+        return arrays
 
-def _train_parts(
-    settings: SystemSettings, backgrounds: Mapping[FrontEnd, Background], without: tuple[str, ...]
-) -> System:
-    trained = []
-    for number, part in enumerate(progress(settings.parts, "parts")):
-        background = backgrounds[part.features].where(without_persons=without)
-        # Parts that err differently gain more from fusion, so each has random choices of its own.
-        background = replace(background, seed=background.seed + number * 1000)
-        trained.append((find_backend(part.backend).train(part.model, background), background))
-    return with_cohort(settings, trained)
+    def train_expert(self, ubms: Arrays) -> Expert:
+        """Not yet calibrated. `ubms` are what `train_ubms` gave."""
+        trained: list[tuple[Backend, Background]] = []
+        for part, backend, background in self._parts("back ends"):
+            if issubclass(backend, UbmBackend):
+                if not under(ubms, name := self._ubm_name(part, backend, background)):
+                    raise UserError("this system's UBM is not in --ubm; run steps/train_ubm.py with its conf")
+                ubm = rebuild(backend.ubm_type, ubms, name)
+                trained.append((backend.train_with(ubm, part.model, background), background))
+            else:
+                trained.append((backend.train(part.model, background), background))
+        return with_cohort(self.settings, trained)
+
+    def _parts(self, title: str) -> Iterator[tuple[PartSettings, type[Backend], Background]]:
+        for number, part in enumerate(progress(self.settings.parts, title)):
+            background = self.backgrounds[part.features].where(without_persons=self.held_out)
+            # Parts that err differently gain more from fusion, so each makes different random choices.
+            yield part, find_backend(part.backend), replace(background, seed=background.seed + number * 1000)
+
+    def _ubm_name(self, part: PartSettings, backend: type[UbmBackend], background: Background) -> str:
+        return "ubm_" + digest(
+            self.settings.feature_text("background"),
+            backend.ubm_settings(part.model).as_text(),
+            [utterance.id for utterance in self.data.utterances],
+            self.held_out,
+            background.seed,
+        )

@@ -24,6 +24,8 @@ class Backend(ABC):
 
     symmetric: ClassVar[bool] = False
     """Whether a model, as one row, is also a prepared test. Then S-norm keeps one cohort instead of two."""
+    has_vectors: ClassVar[bool] = False
+    """Whether a prepared test is a vector that stands for the recording, or several to average."""
 
     @classmethod
     @abstractmethod
@@ -39,12 +41,36 @@ class Backend(ABC):
 
     @abstractmethod
     def score(self, models: Floats, tests: Sequence[Floats]) -> Floats:
-        """[models, size] and prepared tests to [models, tests]. A score depends on its own pair alone."""
+        """[models, size] and prepared tests to [models, tests]. A score depends on that pair alone."""
 
     @classmethod
     def default_settings(cls) -> Settings:
         settings: Settings = typing.get_type_hints(cls)["settings"]()
         return settings
+
+
+@dataclass(frozen=True, eq=False)
+class UbmBackend(Backend):
+    """A back end whose training starts with a UBM. That step is apart, so that systems can share it."""
+
+    ubm_type: ClassVar[type]
+
+    @classmethod
+    @abstractmethod
+    def ubm_settings(cls, settings: Any) -> Settings:
+        """Those of its settings that the UBM depends on."""
+
+    @classmethod
+    @abstractmethod
+    def train_ubm(cls, settings: Any, background: Background) -> Any: ...
+
+    @classmethod
+    @abstractmethod
+    def train_with(cls, ubm: Any, settings: Any, background: Background) -> Self: ...
+
+    @classmethod
+    def train(cls, settings: Any, background: Background) -> Self:
+        return cls.train_with(cls.train_ubm(settings, background), settings, background)
 
 
 def find_backend(name: str) -> type[Backend]:

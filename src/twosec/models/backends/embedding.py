@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from twosec.models.subspace.vector_scoring import VectorScorer, VectorSettings
 class Embedding(Backend):
     settings: VectorSettings
     scorer: VectorScorer
+
+    has_vectors: ClassVar[bool] = True
 
     @classmethod
     def train(cls, settings: VectorSettings, background: Background) -> Self:

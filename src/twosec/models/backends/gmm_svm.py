@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 
 from twosec.arrays import Floats
-from twosec.models.backends.base import Backend
 from twosec.models.background import Background
 from twosec.models.gmm import Gmm
-from twosec.models.gmm.ubm import UbmSettings, map_offsets, statistics, train_ubm
+from twosec.models.gmm.backend import DiagonalUbmBackend
+from twosec.models.gmm.ubm import UbmSettings, map_offsets, statistics
 from twosec.models.subspace import Subspace, train_subspace, within_speakers
 from twosec.models.subspace.vector_scoring import unit_length
 from twosec.settings import Settings, option
@@ -34,7 +34,7 @@ class GmmSvmSettings(Settings):
 
 
 @dataclass(frozen=True, eq=False)
-class GmmSvm(Backend):
+class GmmSvm(DiagonalUbmBackend):
     """A model is the separating plane: its normal, then its offset."""
 
     settings: GmmSvmSettings
@@ -44,8 +44,7 @@ class GmmSvm(Backend):
     """[impostors, components * dim]"""
 
     @classmethod
-    def train(cls, settings: GmmSvmSettings, background: Background) -> Self:
-        ubm = train_ubm(background, settings.ubm)
+    def train_with(cls, ubm: Gmm, settings: GmmSvmSettings, background: Background) -> Self:
         stats = background.convert(statistics, ubm=ubm)
         rank = 0 if settings.compensation == "none" else settings.channel_rank
         passes = settings.num_iters if settings.compensation == "fa" else 0
@@ -53,7 +52,9 @@ class GmmSvm(Backend):
             settings, ubm, train_subspace(stats, ubm.weights, within_speakers, rank, passes), np.empty(0)
         )
         impostors = stats.sample_sessions(settings.impostors, "impostors")
-        return replace(backend, impostors=backend._supervectors(np.stack([one.matrix for one in impostors])))
+        return replace(
+            backend, impostors=backend._supervectors(np.stack([matrix for _, matrix in impostors]))
+        )
 
     def enroll(self, sessions: Sequence[Floats]) -> Floats:
         from sklearn.svm import SVC
@@ -64,14 +65,16 @@ class GmmSvm(Backend):
             for frames, count in zip(sessions, counts, strict=True)
             for piece in np.array_split(frames, count)
         )
-        own = self._supervectors(statistics([*pieces], self.ubm))
-        cross = own @ self.impostors.T
-        kernel = np.block([[own @ own.T, cross], [cross.T, self._impostor_kernel]])
+        examples = self._supervectors(statistics([*pieces], self.ubm))
+        cross = examples @ self.impostors.T
+        kernel = np.block([[examples @ examples.T, cross], [cross.T, self._impostor_kernel]])
         svm = SVC(C=self.settings.cost, kernel="precomputed", class_weight="balanced", tol=1e-5)
-        svm.fit(kernel, np.arange(len(kernel)) < len(own))
+        svm.fit(kernel, np.arange(len(kernel)) < len(examples))
         weights = np.zeros(len(kernel), np.float32)
         weights[svm.support_] = svm.dual_coef_[0]
-        return np.append(weights[: len(own)] @ own + weights[len(own) :] @ self.impostors, svm.intercept_)
+        return np.append(
+            weights[: len(examples)] @ examples + weights[len(examples) :] @ self.impostors, svm.intercept_
+        )
 
     def prepare(self, tests: Sequence[Floats]) -> Iterable[Floats]:
         return self._supervectors(statistics(tests, self.ubm))[:, None]

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 
 from twosec.arrays import Floats, blocks
-from twosec.models.backends.base import Backend
 from twosec.models.background import Background
 from twosec.models.gmm import Gmm, exponentiate
-from twosec.models.gmm.ubm import UbmSettings, map_offsets, statistics, train_ubm
+from twosec.models.gmm.backend import DiagonalUbmBackend
+from twosec.models.gmm.ubm import UbmSettings, map_offsets, statistics
 from twosec.settings import Settings, option
 
 BLOCK_FRAMES = 4096
@@ -24,15 +24,15 @@ class GmmUbmSettings(Settings):
 
 
 @dataclass(frozen=True, eq=False)
-class GmmUbm(Backend):
+class GmmUbm(DiagonalUbmBackend):
     """A model is the offsets of its means from the UBM's, in standard deviations."""
 
     settings: GmmUbmSettings
     ubm: Gmm
 
     @classmethod
-    def train(cls, settings: GmmUbmSettings, background: Background) -> Self:
-        return cls(settings, train_ubm(background, settings.ubm))
+    def train_with(cls, ubm: Gmm, settings: GmmUbmSettings, background: Background) -> Self:
+        return cls(settings, ubm)
 
     def enroll(self, sessions: Sequence[Floats]) -> Floats:
         stats = statistics(sessions, self.ubm).sum(axis=0)

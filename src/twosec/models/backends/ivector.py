@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
 from twosec.arrays import Floats
-from twosec.models.backends.base import Backend
 from twosec.models.background import Background
 from twosec.models.gmm import Gmm
-from twosec.models.gmm.ubm import UbmSettings, statistics, train_ubm
+from twosec.models.gmm.backend import DiagonalUbmBackend
+from twosec.models.gmm.ubm import UbmSettings, statistics
 from twosec.models.subspace import Subspace, each_session, train_subspace
 from twosec.models.subspace.vector_scoring import VectorScorer, VectorSettings
 from twosec.settings import option
 
-# With fewer, the space fits the background's own sessions, and new speakers all fall in one place.
+# With fewer, the space fits the background's sessions, and new speakers all fall in one place.
 SESSIONS_PER_FACTOR = 4
 
 
@@ -29,15 +29,13 @@ class IvectorSettings(VectorSettings):
 
 
 @dataclass(frozen=True, eq=False)
-class Ivector(Backend):
+class Ivector(DiagonalUbmBackend):
     settings: IvectorSettings
     ubm: Gmm
     space: Subspace
     scorer: VectorScorer
 
-    @classmethod
-    def train(cls, settings: IvectorSettings, background: Background) -> Self:
-        return cls.train_with(train_ubm(background, settings.ubm), settings, background)
+    has_vectors: ClassVar[bool] = True
 
     @classmethod
     def train_with(cls, ubm: Gmm, settings: IvectorSettings, background: Background) -> Self:

@@ -11,9 +11,9 @@ from typing import Self
 import numpy as np
 
 from twosec.arrays import Floats
-from twosec.models.backends.base import Backend
 from twosec.models.background import Background
 from twosec.models.gmm import Gmm
+from twosec.models.gmm.backend import DiagonalUbmBackend
 from twosec.models.gmm.ubm import (
     UbmSettings,
     discounted,
@@ -21,7 +21,6 @@ from twosec.models.gmm.ubm import (
     remove_offsets,
     split,
     statistics,
-    train_ubm,
 )
 from twosec.models.subspace import Subspace, each_speaker, train_subspace, within_speakers
 from twosec.settings import Settings, option
@@ -37,7 +36,7 @@ class JfaSettings(Settings):
 
 
 @dataclass(frozen=True, eq=False)
-class Jfa(Backend):
+class Jfa(DiagonalUbmBackend):
     """A model is V y + D z."""
 
     settings: JfaSettings
@@ -46,8 +45,7 @@ class Jfa(Backend):
     channels: Subspace
 
     @classmethod
-    def train(cls, settings: JfaSettings, background: Background) -> Self:
-        ubm = train_ubm(background, settings.ubm)
+    def train_with(cls, ubm: Gmm, settings: JfaSettings, background: Background) -> Self:
         stats = background.convert(statistics, ubm=ubm)
         voices = train_subspace(stats, ubm.weights, each_speaker, settings.voice_rank, settings.num_iters)
         channels = train_subspace(

@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from twosec.arrays import Floats
-from twosec.models.backends.base import Backend
+from twosec.models.backends.base import UbmBackend
 from twosec.models.background import SESSIONS_PER_BLOCK, Background, Session, by_speaker
 from twosec.models.gmm.aligner import Aligner, AlignerSettings, aligned_statistics, train_aligner
 from twosec.models.gmm.ubm import map_offsets
@@ -25,11 +25,11 @@ class SupervectorSettings(AlignerSettings):
     channel_rank: int = option(40, "eigenchannels; 0 for none", minimum=0)
     relevance: float = option(3.0, "frames that move a mean half way", minimum=1e-3)
     enroll_relevance: float = option(0.0, "the same for a speaker's model; 0 is --relevance", minimum=0)
-    voice_rank: int = option(0, "main directions between speakers, such as sex, to play down", minimum=0)
+    voice_rank: int = option(0, "main directions between speakers, such as sex, to down-weight", minimum=0)
 
 
 @dataclass(frozen=True, eq=False)
-class Supervector(Backend):
+class Supervector(UbmBackend):
     settings: SupervectorSettings
     aligner: Aligner
     channels: Subspace
@@ -37,13 +37,22 @@ class Supervector(Backend):
     """[voice rank, size], orthogonal. A supervector x becomes x - x @ damping.T @ damping."""
 
     symmetric: ClassVar[bool] = True
+    has_vectors: ClassVar[bool] = True
+    ubm_type: ClassVar[type] = Aligner
 
     @classmethod
-    def train(cls, settings: SupervectorSettings, background: Background) -> Self:
-        aligner = train_aligner(settings, background)
+    def ubm_settings(cls, settings: SupervectorSettings) -> AlignerSettings:
+        return AlignerSettings(**{name: getattr(settings, name) for name in vars(AlignerSettings())})
+
+    @classmethod
+    def train_ubm(cls, settings: SupervectorSettings, background: Background) -> Aligner:
+        return train_aligner(settings, background)
+
+    @classmethod
+    def train_with(cls, aligner: Aligner, settings: SupervectorSettings, background: Background) -> Self:
         stats = background.convert(aligned_statistics, aligner=aligner, settings=settings)
         channels = train_subspace(
-            stats, aligner.guide.weights, within_speakers, settings.channel_rank, passes=0
+            stats, aligner.ubm.weights, within_speakers, settings.channel_rank, passes=0
         )
         backend = cls(settings, aligner, channels, np.empty((0, aligner.means.size), np.float32))
         if not settings.voice_rank:
@@ -68,7 +77,7 @@ class Supervector(Backend):
         return models @ np.vstack(tests).T
 
     def _supervectors(self, stats: Floats, relevance: float) -> Floats:
-        scales = (self.aligner.guide.weights**0.25).astype(np.float32)[:, None]
+        scales = (self.aligner.ubm.weights**0.25).astype(np.float32)[:, None]
         vectors = (map_offsets(stats, relevance) * scales).reshape(len(stats), -1)
         return unit_length(vectors - vectors @ self.damping.T @ self.damping)
 
@@ -76,8 +85,8 @@ class Supervector(Backend):
 def _voices(stats: Iterable[Session], backend: Supervector, chosen: list[str]) -> list[Floats]:
     wanted = set(chosen)
     return [
-        backend.model_of(np.stack([*itertools.islice(each_session(own), SESSIONS_PER_BLOCK)]))
-        for speaker, own in by_speaker(stats)
+        backend.model_of(np.stack([*itertools.islice(each_session(sessions), SESSIONS_PER_BLOCK)]))
+        for speaker, sessions in by_speaker(stats)
         if speaker in wanted
     ]
 

@@ -52,5 +52,6 @@ class Vq(Backend):
             np.sqrt(nearest_centres(points, codebook)[1], dtype=np.float64) for codebook in codebooks
         )
         return np.asarray(
-            -np.array([np.add.reduceat(own, np.cumsum(lengths) - lengths) for own in distances]) / lengths
+            -np.array([np.add.reduceat(by_frame, np.cumsum(lengths) - lengths) for by_frame in distances])
+            / lengths
         )

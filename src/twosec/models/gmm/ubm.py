@@ -55,9 +55,9 @@ def train_ubm(background: Background, settings: UbmSettings) -> Gmm:
 def statistics(sessions: Sequence[Floats], ubm: Gmm) -> Floats:
     """Each [frames, dim] to [sessions, components, 1 + dim]."""
     stats = np.zeros((len(sessions), ubm.size, 1 + ubm.dim), np.float32)
-    for own, frames in zip(stats, sessions, strict=True):
+    for session_stats, frames in zip(stats, sessions, strict=True):
         for block in ubm.posterior_blocks(frames):
-            own += block.densities @ (block.moments[:, : 1 + ubm.dim] / block.totals[:, None])
+            session_stats += block.densities @ (block.moments[:, : 1 + ubm.dim] / block.totals[:, None])
     counts, sums = split(stats)
     sums -= counts * (ubm.means - ubm.centre).astype(np.float32)
     sums /= np.sqrt(ubm.variances, dtype=np.float32)

@@ -3,20 +3,16 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import numpy as np
-
 from twosec.arrays import Floats
 from twosec.errors import UserError
 from twosec.io.data.utterance import Utterance
 from twosec.io.data.utterance_audio import skipping
 from twosec.io.output import OutputDir
 from twosec.jobs.pool import JOB_FOLDER, Jobs
-from twosec.models.subspace.vector_scoring import unit_length
 from twosec.pipeline.features import ArchivePart, publish_archive, write_part
 from twosec.progress import progress
 from twosec.recipes.forensic.case import Case
 from twosec.system.conditioning import load_speech
-from twosec.system.experts import Experts
 from twosec.system.recogniser import System
 
 VECTOR_BACKENDS = ("supervector", "embedding")
@@ -25,9 +21,7 @@ VECTOR_BACKENDS = ("supervector", "embedding")
 def extract_vectors(system_file: Path, case: Case, out: OutputDir, jobs: Jobs) -> str:
     """Write an archive with a unit vector for each recording: those of the system's parts, joined."""
     system = System.load(system_file)
-    if isinstance(system, Experts):  # vectors of different experts can't be compared
-        system = system.experts[system.for_calls or 0]
-    if any(part.backend not in VECTOR_BACKENDS for part in system.settings.parts):
+    if not system.has_vectors:
         raise UserError(
             f"{system_file} gives no vectors; its --backend must be {' or '.join(VECTOR_BACKENDS)}"
         )
@@ -43,8 +37,6 @@ def _vector_part(utterances: Sequence[Utterance], system: System, folder: Path) 
             progress(utterances, "vectors"), system.settings.shared, skipped
         ):
             with skipping(utterance, skipped):
-                parts = zip(system.parts, system.features(speech).by_part, strict=True)
-                own = [np.vstack([*part.backend.prepare([frames])]).mean(axis=0) for part, frames in parts]
-                yield utterance.id, unit_length(np.hstack([*map(unit_length, own)]))[None]
+                yield utterance.id, system.vector(speech)[None]
 
     return write_part(folder, vectors(), skipped)

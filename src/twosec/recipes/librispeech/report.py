@@ -46,26 +46,26 @@ def _test_set(page: Page, folder: Path, results: Sequence[Result]) -> None:
         if (path := folder / f"{name}.svg").exists():
             page.plot(path.read_text(encoding="utf-8"), caption)
     paired = select(results, experiment="paired")
-    if paired := [one for one in paired if one.metric in ("accuracy_difference", "eer_difference")]:
+    if paired := [result for result in paired if result.metric in ("accuracy_difference", "eer_difference")]:
         rows = [
             (
-                one.system,
-                one.metric.partition("_")[0],
-                f"{one.value:+.2f}",
-                interval_text(one),
-                one.get("p_value"),
+                result.system,
+                result.metric.partition("_")[0],
+                f"{result.value:+.2f}",
+                interval_text(result),
+                result.get("p_value"),
             )
-            for one in paired
+            for result in paired
         ]
         table = Table(("system", "metric", "difference", "95 % interval", "p"), rows, labels=2)
         page.table(table, f"Points above {paired[0].get('baseline')}, on the same trials.")
     for group in ("sex", "length"):
-        if own := select(results, experiment=f"by_{group}"):
-            page.details(_figures(own, ["system", group]), f"By {group}")
-    if open_set := [one for one in overall if one.metric.startswith("open_set")]:
+        if grouped := select(results, experiment=f"by_{group}"):
+            page.details(_figures(grouped, ["system", group]), f"By {group}")
+    if open_set := [result for result in overall if result.metric.startswith("open_set")]:
         lines = [
-            (one.system, one.metric.replace("_", " "), figure_text(one.value), interval_text(one))
-            for one in open_set
+            (result.system, result.metric.replace("_", " "), figure_text(result.value), interval_text(result))
+            for result in open_set
         ]
         page.details(Table(("system", "metric", "value", "95 % interval"), lines, labels=2), "With strangers")
 
@@ -73,8 +73,8 @@ def _test_set(page: Page, folder: Path, results: Sequence[Result]) -> None:
 def _figures(results: Sequence[Result], labels: Sequence[str]) -> Table:
     metrics = [metric for metric in COLUMNS if metric in distinct(results, "metric")]
     cells: dict[tuple[str, ...], dict[str, str]] = {}
-    for one in results:
-        digits = 2 if COLUMNS.get(one.metric, "").endswith("%") else 3
-        cells.setdefault(tuple(map(one.get, labels)), {})[one.metric] = f"{one.value:.{digits}f}"
+    for result in results:
+        digits = 2 if COLUMNS.get(result.metric, "").endswith("%") else 3
+        cells.setdefault(tuple(map(result.get, labels)), {})[result.metric] = f"{result.value:.{digits}f}"
     rows = [(*key, *(row.get(metric, "") for metric in metrics)) for key, row in cells.items()]
     return Table([*labels, *(COLUMNS[metric] for metric in metrics)], rows, labels=len(labels))

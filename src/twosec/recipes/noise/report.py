@@ -7,7 +7,7 @@ from pathlib import Path
 from twosec.corpora.provenance import SYNTHETIC
 from twosec.io.formats.results import Result, distinct, select
 from twosec.recipes.noise.data import headline_length
-from twosec.recipes.noise.results import SWEEP, TABLE, NoiseEvaluation
+from twosec.recipes.noise.results import PAIRED, SWEEP, TABLE, NoiseEvaluation
 from twosec.report.findings import Findings
 from twosec.report.line_plots import line_plot
 from twosec.report.page import Page, Table
@@ -35,13 +35,13 @@ OTHER_CHAPTERS = (
 
 def write_det_plots(evaluation: NoiseEvaluation, folder: Path) -> None:
     """At the longest test length and at two seconds, with a curve for each noise."""
-    conditions = [one.by_length() for one in evaluation.conditions if not one.is_sweep]
+    conditions = [condition.by_length() for condition in evaluation.conditions if not condition.is_sweep]
     for length in {max(conditions[0]), headline_length(list(conditions[0]))}:
-        clean = conditions[0][length]
+        clean, *_ = at_length = [by_length[length] for by_length in conditions]
         curves = {
-            " at ".join(own[length].labels.values()) + " dB" * (own is not conditions[0]): own[length].scores
-            for own in conditions
-            if len(own[length].scores) == len(clean.scores)
+            " at ".join(condition.labels.values()) + " dB" * (condition is not clean): condition.scores
+            for condition in at_length
+            if len(condition.scores) == len(clean.scores)
         }
         title = f"{evaluation.system}, {length:g} s" + " (synthetic voices)" * (
             evaluation.source == SYNTHETIC
@@ -63,7 +63,8 @@ def noise_page(findings: Findings) -> Page:
     )
     page.table(
         _by_length(
-            [one for one in select(results, experiment=TABLE) if one.metric in THRESHOLD_METRICS], "metric"
+            [result for result in select(results, experiment=TABLE) if result.metric in THRESHOLD_METRICS],
+            "metric",
         ),
         "Errors, %, when a claim is accepted at a log-likelihood ratio of 0 or more, and their mean.",
     )
@@ -71,6 +72,13 @@ def noise_page(findings: Findings) -> Page:
     page.table(
         alphas(results), "McCulloch's alpha of each noise: 2 is Gaussian, and lower is more impulsive."
     )
+    if paired := select(results, experiment=PAIRED):
+        rows = [
+            (row.system, row.get("baseline"), row.test_set, f"{row.value:+.2f}", interval_text(row))
+            for row in paired
+        ]
+        table = Table(("system", "baseline", "test set", "EER difference", "95 % interval"), rows, labels=3)
+        page.table(table, "Each swapped feature conf against the first, in points, on the same short tests.")
     if sweep := select(results, experiment=SWEEP):
         _sweep(page, sweep)
     page.heading("DET plots")
@@ -95,12 +103,14 @@ def comparison(results: Sequence[Result]) -> Table:
         for seconds, error in zip(PUBLISHED_SECONDS, errors, strict=True)
     ]
     rows = [*published, *select(results, experiment=TABLE, metric="eer")]
-    order = list(dict.fromkeys((one.get("noise"), one.get("snr")) for one in rows))
-    return _by_length(sorted(rows, key=lambda one: order.index((one.get("noise"), one.get("snr")))))
+    order = list(dict.fromkeys((result.get("noise"), result.get("snr")) for result in rows))
+    return _by_length(sorted(rows, key=lambda result: order.index((result.get("noise"), result.get("snr")))))
 
 
 def alphas(results: Sequence[Result]) -> Table:
-    named = ((one.test_set.removesuffix(".wav"), one.value) for one in select(results, metric="alpha"))
+    named = (
+        (result.test_set.removesuffix(".wav"), result.value) for result in select(results, metric="alpha")
+    )
     rows = [(name, f"{alpha:.2f}", PUBLISHED_ALPHAS.get(name, "")) for name, alpha in named]
     return Table(("noise", "measured alpha", "published alpha"), rows)
 
@@ -145,14 +155,22 @@ def _sweep(page: Page, sweep: Sequence[Result]) -> None:
 
 def _by_length(results: Sequence[Result], *columns: str) -> Table:
     named = [
-        replace(one, parameters={**one.parameters, "length": f"{one.get('seconds')} s"}) for one in results
+        replace(result, parameters={**result.parameters, "length": f"{result.get('seconds')} s"})
+        for result in results
     ]
     return pivot(named, ("noise", "snr", "system", *columns), "length")
 
 
 def _intervals(results: Sequence[Result]) -> Table:
     rows = [
-        (one.system, one.test_set, one.get("seconds"), f"{one.value:.1f}", interval_text(one), one.trials)
-        for one in results
+        (
+            result.system,
+            result.test_set,
+            result.get("seconds"),
+            f"{result.value:.1f}",
+            interval_text(result),
+            result.trials,
+        )
+        for result in results
     ]
     return Table(("system", "test set", "seconds", "EER, %", "95 % interval", "trials"), rows, labels=2)

@@ -20,7 +20,7 @@ from twosec.pipeline.scored_trials import load_scored_trials
 from twosec.pipeline.trial_speakers import link_speakers
 from twosec.recipes.noise.data import headline_length
 
-TABLE, SWEEP = "noise", "alpha_sweep"
+TABLE, SWEEP, PAIRED = "noise", "alpha_sweep", "paired"
 
 # With these costs, Bayes's threshold is a log-likelihood ratio of 0: the speaker's model beats the UBM.
 EVEN_ODDS = CostSettings(p_target=0.5)
@@ -61,11 +61,15 @@ class Condition:
     @property
     def labels(self) -> dict[str, str]:
         """Its columns in the results. A set in recorded noise is called test_NOISE_SNR."""
-        if not (own := self.degradation).noise:
+        if not (settings := self.degradation).noise:
             return {"noise": "clean"}
         if self.is_sweep:
-            return {"snr": f"{own.snr[0]:g}", "level": own.noise_level, "alpha": f"{own.alpha[0]:g}"}
-        return {"noise": self.name.removeprefix("test_").rpartition("_")[0], "snr": f"{own.snr[0]:g}"}
+            return {
+                "snr": f"{settings.snr[0]:g}",
+                "level": settings.noise_level,
+                "alpha": f"{settings.alpha[0]:g}",
+            }
+        return {"noise": self.name.removeprefix("test_").rpartition("_")[0], "snr": f"{settings.snr[0]:g}"}
 
     def by_length(self) -> dict[float, "Condition"]:
         """Longest first."""
@@ -89,8 +93,21 @@ class NoiseEvaluation:
     def results(self) -> list[Result]:
         return [*self._table(), *self._sweep()]
 
+    def paired_with(self, baseline: "NoiseEvaluation") -> Iterator[Result]:
+        """Its EER less the baseline's, in each noise that both were tested in, speaker by speaker."""
+        of_baseline = {condition.name: condition.by_length() for condition in baseline.conditions}
+        for condition in self.conditions:
+            if not condition.is_sweep and condition.name in of_baseline:
+                length = headline_length(list(parts := condition.by_length()))
+                eers = (
+                    self._figures(by_length[length])["eer"]
+                    for by_length in (parts, of_baseline[condition.name])
+                )
+                row = self._rows(PAIRED, parts[length]).difference("eer", *eers)
+                yield replace(row, parameters={**row.parameters, "baseline": baseline.system})
+
     def _table(self) -> Iterator[Result]:
-        for whole in (one for one in self.conditions if not one.is_sweep):
+        for whole in (condition for condition in self.conditions if not condition.is_sweep):
             parts = whole.by_length()
             for length, part in parts.items():
                 for metric, measurement in self._figures(part).items():
@@ -101,7 +118,7 @@ class NoiseEvaluation:
     def _sweep(self) -> Iterator[Result]:
         """Each alpha is also set against the first one at the same kind of level, speaker by speaker."""
         first: dict[str, Measurement] = {}
-        for part in (one for one in self.conditions if one.is_sweep):
+        for part in (condition for condition in self.conditions if condition.is_sweep):
             rows, eer = self._rows(SWEEP, part), self._figures(part)["eer"]
             yield rows.row("eer", eer)
             if (baseline := first.setdefault(part.degradation.noise_level, eer)) is not eer:

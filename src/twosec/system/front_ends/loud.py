@@ -7,11 +7,11 @@ import numpy as np
 from twosec.arrays import Floats
 from twosec.features.spectral.denoising import DenoisedSettings, compute_denoised_cepstra
 from twosec.settings import option
-from twosec.system.front_ends.base import FrontEnd, Speech
+from twosec.system.front_ends.base import CepstralFrontEnd, Speech
 
 
 @dataclass(frozen=True)
-class Loud(DenoisedSettings, FrontEnd):
+class Loud(DenoisedSettings, CepstralFrontEnd):
     first_cep: int = option(0, "c0 tells which frames are loud", choices=(0,))
     keep: float = option(0.7, "share of the frames to keep", minimum=0.01, maximum=1)
 

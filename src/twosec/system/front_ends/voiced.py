@@ -9,14 +9,14 @@ from twosec.features.pitch.harmonic_comb import comb_pitch
 from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
 from twosec.features.spectral.trajectories import append_deltas
 from twosec.settings import option
-from twosec.system.front_ends.base import FrontEnd, Speech
+from twosec.system.front_ends.base import CepstralFrontEnd, Speech
 
 # A faster change of log pitch from frame to frame is a tracking error.
 GREATEST_SLOPE = 0.1
 
 
 @dataclass(frozen=True)
-class Voiced(CepstraSettings, FrontEnd):
+class Voiced(CepstraSettings, CepstralFrontEnd):
     keep: float = option(0.5, "share of the frames to keep", minimum=0.01, maximum=1)
 
     def compute(self, speech: Speech) -> Floats:

@@ -4,7 +4,7 @@ from twosec.errors import UserError
 from twosec.io.conf import load_settings
 from twosec.io.folders import shipped
 from twosec.system.conf import SystemSettings
-from twosec.system.expert_conf import ExpertFeatureSettings, ExpertSettings
+from twosec.system.expert_conf import BackgroundFeatureSettings, ExpertSettings
 
 NEED_FILES = ("embedding", "embedding-vectors")
 CONFS = [path for path in sorted(shipped("conf", "systems").glob("*.conf")) if path.stem not in NEED_FILES]
@@ -25,12 +25,15 @@ def test_an_option_sets_every_part_or_the_one_that_it_names(tmp_path):
     text = "--parts=a,b,c\n--backend=jfa\n--model.relevance=5\n--b.model.relevance=7\n--c.features.num-ceps=9"
     settings = read(tmp_path, f"--sample-frequency=8000\n{text}")
     assert [part.model.relevance for part in settings.parts] == [5, 7, 5]
-    assert [(one.num_ceps, one.sample_frequency) for one in settings.front_ends] == [(13, 8000), (9, 8000)]
+    assert [(cepstra.num_ceps, cepstra.sample_frequency) for cepstra in settings.front_ends] == [
+        (13, 8000),
+        (9, 8000),
+    ]
 
 
-def test_features_go_stale_with_their_own_options_only(tmp_path):
+def test_features_go_stale_with_their_options_only(tmp_path):
     def stamp(text):
-        return read(tmp_path, text, ExpertFeatureSettings).as_text()
+        return read(tmp_path, text, BackgroundFeatureSettings).as_text()
 
     assert stamp("") == stamp("--backend=jfa\n--norm.kind=s\n--calibration.speakers=9")
     for text in ("--features.num-ceps=9", "--augment.copies=1", "--seed=1", "--max-pause=1"):

@@ -1,1 +1,0 @@
-../../../local/systems.sh

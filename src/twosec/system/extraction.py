@@ -1,0 +1,94 @@
+"""The front half of a system: conditioned speech in, features out. It needs no trained back end."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from twosec.arrays import Floats
+from twosec.features.augment.channels import telephone_band
+from twosec.features.impulses import suppress_impulses
+from twosec.io.data.utterance import Utterance
+from twosec.io.data.utterance_audio import skipping
+from twosec.system.conditioning import cut, degraded, levelled, load_speech
+from twosec.system.conf import SharedSettings, SystemSettings
+from twosec.system.front_ends.base import Speech
+from twosec.system.gate import Gate
+
+IS_CALL = "is_call"
+"""The measure, of a whole enrolment recording, that is 1 for a telephone call and else 0."""
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Some speech, as each part of one expert sees it."""
+
+    by_part: list[Floats]
+    seconds: float
+    expert: int = 0
+    measures: Mapping[str, float] = field(default_factory=dict)
+    """Facts about the recording, by name. They are stored with the features."""
+    speech: Speech | None = None
+    """A test's audio, in case it must meet a speaker who was enrolled from calls. It is not stored."""
+
+
+@dataclass(frozen=True, eq=False)
+class Extractor:
+    experts: list[SystemSettings]
+    gate: Gate | None = None
+    """Chooses among the experts, if there are several."""
+
+    @property
+    def shared(self) -> SharedSettings:
+        """The experts condition audio alike, so the first one's settings serve for that."""
+        return self.experts[0].shared
+
+    @property
+    def telephone_expert(self) -> int | None:
+        """The number of the expert that was trained on the telephone band."""
+        bands = [expert.shared.augment.telephone_band for expert in self.experts]
+        return bands.index(True) if any(bands) else None
+
+    def of_utterances(
+        self, utterances: Iterable[Utterance], enrolling: bool, skipped: dict[str, str]
+    ) -> Iterator[tuple[str, list[Features]]]:
+        """By utterance id, a test's features or all that enrolment takes. Unusable ones go in `skipped`."""
+        for utterance, speech in load_speech(utterances, self.shared, skipped):
+            with skipping(utterance, skipped):
+                yield utterance.id, self.of_enrolment(speech) if enrolling else [self.of_test(speech)]
+
+    def of_test(self, speech: Speech) -> Features:
+        if not self.gate:
+            return self.for_expert(0, speech)
+        # No expert copes with loud clicks, and they would mislead the gate.
+        speech = speech._replace(samples=levelled(suppress_impulses(speech.samples)))
+        return replace(self.for_expert(self.gate.choose(speech), speech), speech=speech)
+
+    def of_enrolment(self, speech: Speech) -> list[Features]:
+        """For every expert, as any of them may get a test."""
+        whole, *others = (
+            features for expert in range(len(self.experts)) for features in self.with_copies(expert, speech)
+        )
+        if self.gate:
+            # The gate takes some thin voices for calls, so the recording's bandwidth has a say too.
+            is_call = not speech.was_wider and self.gate.choose(speech) == self.telephone_expert
+            whole = replace(whole, measures={**whole.measures, IS_CALL: float(is_call)})
+        return [whole, *others]
+
+    def as_call(self, expert: int, speech: Speech) -> Features:
+        narrow = levelled(telephone_band(speech.samples, speech.rate))
+        return self.for_expert(expert, speech._replace(samples=narrow))
+
+    def for_expert(self, expert: int, speech: Speech) -> Features:
+        settings = self.experts[expert]
+        frames = {front_end: front_end.compute(speech) for front_end in settings.front_ends}
+        return Features([frames[part.features] for part in settings.parts], speech.seconds, expert)
+
+    def with_copies(self, expert: int, speech: Speech) -> list[Features]:
+        """An enrolment recording, then its degraded cuts. The draws depend on nothing but the recording."""
+        shared = self.experts[expert].shared
+        pieces = cut(speech, shared.augment.cut_seconds) if shared.augment.enroll_copies else []
+        copies = (
+            degraded(piece, shared, "enroll", len(speech.samples), place, copy)
+            for place, piece in enumerate(pieces)
+            for copy in range(shared.augment.enroll_copies)
+        )
+        return [self.for_expert(expert, version) for version in (speech, *copies)]
