@@ -140,7 +140,10 @@ def test_a_compact_cohort_takes_three_bits_a_value_and_keeps_dot_products():
 
 def test_the_source_front_end_keeps_voiced_frames_and_survives_a_whisper(sets):
     (samples, rate), source = sounds(sets["enroll"])[0], Source(num_ceps=4, num_bands=6)
-    frames, nrd = source.compute(Speech(samples, rate)), compute_nrd(samples, rate, NrdSettings(num_bands=6))
+    frames, nrd = (
+        source.compute(Speech(samples, rate)),
+        compute_nrd(samples, rate, NrdSettings(num_bands=6, interpolate=False)),
+    )
     assert frames[:, 5:] == pytest.approx(nrd[nrd.any(axis=1), 12:])
     whisper = source.compute(Speech(np.random.default_rng(0).normal(0, 0.05, rate).astype("f"), rate))
     assert whisper.shape == (1, 35) and not whisper[:, 4:].any()

@@ -194,7 +194,7 @@ class SystemSettings(Settings):
 
     def ubm_text(self) -> dict[str, str]:
         """The options that its UBMs depend on; none if it has no UBM."""
-        texts = {}
+        texts: dict[str, str] = {}
         for number, part in enumerate(self.parts, 1):
             if issubclass(backend := find_backend(part.backend), UbmBackend):
                 ubm = backend.ubm_settings(part.model)

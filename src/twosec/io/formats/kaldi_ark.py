@@ -54,7 +54,9 @@ def read_matrix_at(path: Path | str, offset: int) -> Floats:
         raise _damaged(path, offset) from None
 
 
-def write_ark(path: Path | str, matrices: Iterable[tuple[str, Floats]]) -> dict[str, int]:
+def write_ark(
+    path: Path | str, matrices: Iterable[tuple[str, Floats]], as_vectors: bool = False
+) -> dict[str, int]:
     """Returns the offset of each matrix, for an scp file."""
     offsets = {}
     # kaldi-native-io's writer only prints a warning if the disk fills as it closes the file.
@@ -62,7 +64,12 @@ def write_ark(path: Path | str, matrices: Iterable[tuple[str, Floats]]) -> dict[
         for key, matrix in matrices:
             file.write(f"{key} ".encode())
             offsets[key] = file.tell()
-            file.write(b"\0BFM " + struct.pack("<bibi", 4, len(matrix), 4, matrix.shape[1]))
+            if not as_vectors:
+                file.write(b"\0BFM " + struct.pack("<bibi", 4, len(matrix), 4, matrix.shape[1]))
+            elif len(matrix) == 1:
+                file.write(b"\0BFV " + struct.pack("<bi", 4, matrix.size))
+            else:
+                raise UserError(f"{key} has {len(matrix)} rows, and so is no vector; leave out --vectors")
             file.write(np.asarray(matrix, "<f4").tobytes())
     return offsets
 
