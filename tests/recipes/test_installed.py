@@ -44,7 +44,7 @@ def test_a_laid_out_recipe_runs_alone(twosec, tmp_path):
         "conf/mfcc_kaldi.conf",
         env=BARE,
     )
-    assert [row["system"] for row in result_rows(recipe)] == ["gmm_mfcc_kaldi"] * 2
+    assert [row["system"] for row in result_rows(recipe, experiment="headline")] == ["gmm_mfcc_kaldi"] * 2
     assert "is not an empty folder" in run(twosec, "recipe", "timit", recipe, fails=True, env=BARE)
 
 

@@ -8,6 +8,8 @@ import threading
 import numpy as np
 import pytest
 import soundfile
+from hypothesis import given
+from hypothesis import strategies as st
 from programs import result_rows, run
 
 from twosec.corpora.phone_classes import PARTS, PhoneSelection, select_phones
@@ -16,11 +18,13 @@ from twosec.io.datadir_reader import read_data_dir
 from twosec.io.formats.ctm import Phone
 from twosec.io.formats.trials import read_scores
 from twosec.recipes.timit.corpus import Sentence, find_sentences, read_phn
-from twosec.recipes.timit.selection import TimitSelection, choose_speakers
+from twosec.recipes.timit.selection import TimitSelection, choose_spare_speakers, choose_speakers
+from twosec.recipes.timit.short_tests import split_spans
 from twosec.recipes.timit.synthetic import write_timit
 
 RUN = "egs/timit/run.sh"
-HEADLINE_ONLY = ["--experiments", ""]
+HEADLINE_ONLY = ["--experiments="]
+NO_UBM = "--ubm-config="
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +62,26 @@ def full_timit():
 def test_choosing_speakers(options, count, prefixes):
     speakers, _ = choose_speakers(full_timit(), TimitSelection().with_text(options))
     assert (len(speakers), {speaker[:2] for speaker in speakers}) == (count, prefixes)
+
+
+@pytest.mark.parametrize(("options", "count"), [({"populations": "40"}, 120), ({"populations": "all"}, 0)])
+def test_spare_speakers_are_never_tested_and_are_of_the_tested_sex(options, count):
+    tested, _ = choose_speakers(full_timit(), TimitSelection().with_text(options))
+    spare = choose_spare_speakers(full_timit(), tested, seed=0)
+    assert len(spare) == count and not set(spare) & set(tested)
+    assert all(speaker.startswith("m") for speaker in spare)
+
+
+@given(st.lists(st.integers(0, 400), max_size=12, unique=True))
+def test_short_tests_take_the_speech_in_order_a_quarter_second_at_a_time(edges):
+    spans = np.sort(edges)[: len(edges) // 2 * 2].reshape(-1, 2)
+
+    def centiseconds(spans, scale):
+        return [time for start, end in spans for time in range(round(start * scale), round(end * scale))]
+
+    speech = centiseconds(spans, 1)
+    pieces = [centiseconds(piece, 100) for piece in split_spans(tuple(map(tuple, spans / 100)), 0.25)]
+    assert pieces == [speech[first : first + 25] for first in range(0, len(speech) - 24, 25)]
 
 
 def test_reuploads_give_the_same_sentences_once_each(corpus, tmp_path):
@@ -98,7 +122,7 @@ def test_a_bad_label_file_is_named_with_its_line(tmp_path):
 
 def test_confs_stand_side_by_side_and_stale_work_is_never_used(corpus, tmp_path):
     work, conf = tmp_path / "work dir", tmp_path / "other.conf"
-    recipe = functools.partial(run, RUN, "--work", "work dir", *HEADLINE_ONLY, cwd=tmp_path)
+    recipe = functools.partial(run, RUN, "--work", "work dir", *HEADLINE_ONLY, NO_UBM, cwd=tmp_path)
     assert "too few for a population of 8 or 20 or 40" in recipe("--corpus", corpus)
     train = read_data_dir(work / "data/train").by_speaker()
     assert all(len(utterances) == 7 and utterances[0].id.endswith("-sa1") for utterances in train.values())
@@ -111,6 +135,9 @@ def test_confs_stand_side_by_side_and_stale_work_is_never_used(corpus, tmp_path)
     assert re.findall(r"Stage (\d)", printed) == list("3456")
     assert figures(work, system="gmm_mfcc_voicebox") == first
     assert len(result_rows(work, system="gmm_other", experiment="headline")) == 2
+    (paired,) = result_rows(work, experiment="paired", test_set="quarter_second")
+    assert (paired["system"], paired["baseline"]) == ("gmm_other", "gmm_mfcc_voicebox")
+    assert "against the first" in printed
 
     again = recipe("--mfcc-config", "other.conf", "--nj", 3)
     assert "everything is up to date" in again and "| gmm_other " in again
@@ -129,7 +156,17 @@ def test_confs_stand_side_by_side_and_stale_work_is_never_used(corpus, tmp_path)
 
 
 def test_the_experiments_do_not_depend_on_the_number_of_jobs(corpus, tmp_path):
-    small = ["--corpus", corpus, "--populations", "2,4", "--gaussians", "4 8", "--part-gaussians", "4 12"]
+    small = [
+        NO_UBM,
+        "--corpus",
+        corpus,
+        "--populations",
+        "2,4",
+        "--gaussians",
+        "4 8",
+        "--part-gaussians",
+        "4 12",
+    ]
     for jobs in (1, 4):
         run(RUN, *small, "--experiments", "gaussians parts", "--nj", jobs, "--work", tmp_path / str(jobs))
     assert result_rows(tmp_path / "1") == result_rows(tmp_path / "4")
@@ -193,8 +230,54 @@ def test_options_come_from_a_file_and_the_command_line_wins(corpus, tmp_path):
     assert "3 speakers, 21 sentences" in printed and "Stage 2" not in printed
 
 
-def test_real_speakers_are_told_apart_from_one_sentence(corpora, tmp_path):
+def speakers_of(folder):
+    return set(read_data_dir(folder).by_speaker())
+
+
+def test_a_given_nrd_conf_is_used_and_the_frames_are_the_mfcc_confs(corpus, tmp_path):
+    confs = ["--mfcc-config=conf/mfcc_kaldi.conf", "--nrd-config=conf/nrd_thesis.conf"]
+    printed = run(RUN, "--corpus", corpus, "--work", tmp_path, "--nj=1", *HEADLINE_ONLY, NO_UBM, *confs)
+    assert result_rows(tmp_path, experiment="headline", system="mfcc_kaldi+nrd_thesis")
+    used = [path.read_text().split() for path in tmp_path.glob("exp/phase/**/feats.conf")]
+    assert len(used) == 2 and all("--frame-length=25" in options for options in used)
+    assert re.search(
+        r"nrd_thesis\.conf is used with .*--frame-length=25 \(not 0\)", printed.partition("Stage 6")[2]
+    )
+
+
+def test_the_headline_on_real_speakers(corpora, tmp_path):
     run(RUN, "--corpus", corpora / "timit-sample", "--work", tmp_path, *HEADLINE_ONLY)
-    single, joined = result_rows(tmp_path, experiment="headline")
-    assert (single["trials"], joined["trials"], single["source"]) == ("48", "16", "timit-sample")
-    assert float(single["value"]) >= 95 and float(joined["value"]) == 100
+    rows = result_rows(tmp_path, experiment="headline") + result_rows(tmp_path, experiment="short_tests")
+    values = {(row["system"], row["test_set"], row["metric"]): float(row["value"]) for row in rows}
+    assert values == {
+        ("gmm_mfcc_voicebox", "one_sentence", "accuracy"): pytest.approx(100, abs=2.1),
+        ("gmm_mfcc_voicebox", "joined_sentences", "accuracy"): 100,
+        ("gmm_mfcc_voicebox", "quarter_second", "accuracy"): pytest.approx(83.3, abs=3),
+        ("gmm_mfcc_voicebox", "one_sentence", "eer"): pytest.approx(1.6, abs=1.5),
+        ("gmm_mfcc_voicebox", "quarter_second", "eer"): pytest.approx(14.2, abs=2),
+        ("gmm-ubm", "one_sentence", "eer"): pytest.approx(3.2, abs=1.5),
+        ("gmm-ubm", "quarter_second", "eer"): pytest.approx(10.1, abs=2),
+    }
+    assert {row["trials"] for row in result_rows(tmp_path, experiment="headline")} == {"48", "16", "384"}
+    for fold in ("fold1", "fold2"):
+        background = speakers_of(tmp_path / "data/verification" / fold / "background")
+        scores = read_scores(tmp_path / "exp/gmm-ubm" / fold / "scores/one_sentence")
+        assert sorted(speaker[0] for speaker in background) == list("ffffmmmm")
+        assert not background & {*scores.models, *(test.partition("-")[0] for test in scores.tests)}
+
+
+def test_spare_speakers_train_and_calibrate_the_ubm(corpora, tmp_path):
+    """Synthetic voices, as the sample has too few. Asking for the corpora puts it among the slow tests."""
+    write_timit(tmp_path / "voices", speakers=46, seed=0)
+    options = ["--corpus", tmp_path / "voices", "--sex=all", "--dialects=all", "--populations=6"]
+    run(RUN, *options, "--work", tmp_path, *HEADLINE_ONLY)
+    background = speakers_of(tmp_path / "data/verification/fold1/background")
+    assert len(background) == 40 and not background & speakers_of(tmp_path / "data/test")
+
+    def figure(metric):
+        (row,) = result_rows(
+            tmp_path, system="gmm-ubm", test_set="one_sentence", metric=metric, sex="", length=""
+        )
+        return float(row["value"])
+
+    assert figure("accuracy") >= 90 and figure("eer") < 5 and figure("cllr") < 0.3

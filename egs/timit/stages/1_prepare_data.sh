@@ -1,3 +1,3 @@
 # shellcheck shell=bash
 local/prepare_data.py --dialects "$dialects" --sex "$sex" --populations "$populations" --seed "$seed" \
-  "$corpus_dir" "$data/all" "$data/train" "$data/test"
+  --spare "$data/spare" "$corpus_dir" "$data/all" "$data/train" "$data/test"

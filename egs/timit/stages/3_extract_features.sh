@@ -1,28 +1,50 @@
 # shellcheck shell=bash
-mfcc=(steps/compute_mfcc.py --nj "$nj" --cmd "$cmd" --config "$mfcc_config")
+. local/common.sh
+jobs=(--nj "$nj" --cmd "$cmd")
+mfcc=(steps/compute_mfcc.py "${jobs[@]}" --config "$mfcc_config")
 
-"${mfcc[@]}" "$data/speech" "$exp/feats/$mfcc_name/speech"
+"${mfcc[@]}" "$data/speech" "$feats/speech"
+"${mfcc[@]}" "$data/quarter_second" "$feats/quarter_second/speech"
+
+if [[ -n $(ubm_folds) ]]; then
+  local/configure_system.py --mfcc-config "$mfcc_config" "$ubm_config" "$data/verification" "$ubm_dir/conf"
+fi
+for fold in $(ubm_folds); do
+  sets=$data/verification/$fold
+  options=("${jobs[@]}" --seed "$seed" --system "$ubm_dir/conf/system.conf")
+  steps/compute_system_feats.py "${options[@]}" "$sets/background" "$ubm_dir/$fold/feats/background"
+  if [[ -f $ubm_dir/conf/calibrated ]]; then
+    steps/compute_calibration_feats.py "${options[@]}" "$sets/background" "$ubm_dir/$fold/feats/calibration"
+  fi
+  steps/compute_trial_feats.py "${options[@]}" --enroll "$sets/enroll" "$sets"/{one_sentence,quarter_second} \
+    "$ubm_dir/$fold/feats/trials"
+done
 
 if chosen parts "$experiments"; then
   for part in speech vowels voiced unvoiced; do
-    "${mfcc[@]}" --sample-frequency 8000 --high-freq 0 "$data/$part" "$exp/feats/$mfcc_name/8k/$part"
+    "${mfcc[@]}" --sample-frequency 8000 --high-freq 0 "$data/$part" "$feats/8k/$part"
   done
 fi
 
-# Features that are joined need the same frames; these are the thesis's.
-. local/nrd_conditions.sh
-frames=(--sample-frequency 0 --frame-length 0 --frame-shift 0 --snip-edges true)
-nrd=(steps/compute_nrd.py --nj "$nj" --cmd "$cmd" "${frames[@]}")
+# Joined features need the same frames. Sets the array `frames` to those of the first conf that gives them.
+read_frames() {
+  local options
+  options=$(utils/read_options.py sample-frequency,frame-length,frame-shift,snip-edges "$@" conf/frames.conf)
+  read -ra frames <<<"$options"
+}
 
-for condition in "${conditions[@]}"; do
+for condition in $conditions; do
   condition_features "$condition"
-  "${mfcc[@]}" "${frames[@]}" "$data/$condition" "${feats[0]}"
+  read_frames "$mfcc_config" "$nrd_conf"
+  "${mfcc[@]}" "${frames[@]}" "$data/$condition" "${archives[0]}"
   for n in "${!nrd_confs[@]}"; do
-    "${nrd[@]}" --config "${nrd_confs[n]}" "$data/$condition" "${feats[n + 1]}"
+    steps/compute_nrd.py "${jobs[@]}" --config "${nrd_confs[n]}" "${frames[@]}" "$data/$condition" "${archives[n + 1]}"
   done
 done
 
 if chosen nnge "$experiments"; then
-  "${mfcc[@]}" "${frames[@]}" "$data/vowels" "$exp/phase/feats/vowels/$mfcc_name"
-  "${nrd[@]}" --config "$shipped_conf/nrd_thesis.conf" "$data/vowels" "$exp/phase/feats/vowels/nrd_thesis"
+  read_frames "$mfcc_config"
+  "${mfcc[@]}" "${frames[@]}" "$data/vowels" "$feats/nnge/$mfcc_name"
+  steps/compute_nrd.py "${jobs[@]}" --config "$shipped_conf/nrd_thesis.conf" "${frames[@]}" \
+    "$data/vowels" "$feats/nnge/nrd_thesis"
 fi

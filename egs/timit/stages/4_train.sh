@@ -1,9 +1,26 @@
 # shellcheck shell=bash
-train=(steps/train_gmm_sweep.py --nj "$nj" --cmd "$cmd" --config "$gmm_config" --seed "$seed" "$data/train")
-feats=$exp/feats/$mfcc_name
-system=${gmm_name}_$mfcc_name
+. local/common.sh
+jobs=(--nj "$nj" --cmd "$cmd")
 
+# One GMM a speaker.
+train=(steps/train_gmm_sweep.py "${jobs[@]}" --config "$gmm_config" --seed "$seed" "$data/train")
 "${train[@]}" "$feats/speech" "$exp/$system/headline"
+
+# A UBM of other speakers, adapted to each.
+for fold in $(ubm_folds); do
+  sets=$data/verification/$fold dir=$ubm_dir/$fold
+  options=("${jobs[@]}" --seed "$seed" --system "$ubm_dir/conf/system.conf")
+  background=("$sets/background" "$dir/feats/background")
+  steps/train_ubm.py "${options[@]}" "${background[@]}" "$dir/ubm.npz"
+  if [[ -f $ubm_dir/conf/calibrated ]]; then
+    steps/train_backend.py "${options[@]}" --ubm "$dir/ubm.npz" "${background[@]}" "$dir/backend.npz"
+    steps/calibrate.py "${jobs[@]}" "$dir/backend.npz" "$dir/feats/calibration" "$dir/system.npz"
+  else
+    steps/train_backend.py "${options[@]}" --ubm "$dir/ubm.npz" "${background[@]}" "$dir/system.npz"
+  fi
+  steps/enroll.py "${jobs[@]}" --feats "$dir/feats/trials/enroll" "$dir/system.npz" "$sets/enroll" "$dir/models"
+done
+
 train+=(--tolerance "$sweep_tolerance")
 
 if chosen gaussians "$experiments"; then
@@ -16,20 +33,19 @@ if chosen parts "$experiments"; then
     "$feats"/8k/{speech,vowels,voiced,unvoiced} "$exp/$system/parts"
 fi
 
-. local/nrd_conditions.sh
-cross_validate=(steps/cross_validate.py --nj "$nj" --cmd "$cmd" --seed "$((seed + 1))")
+cross_validate=(steps/cross_validate.py "${jobs[@]}" --seed "$((seed + 1))")
 
-for condition in "${conditions[@]}"; do
+for condition in $conditions; do
   condition_features "$condition"
   systems=$mfcc_name
-  for archive in "${feats[@]:1}"; do
+  for archive in "${archives[@]:1}"; do
     systems+=,${archive##*/},$mfcc_name+${archive##*/}
   done
   "${cross_validate[@]}" --config conf/phase_gmm.conf --systems "$systems" \
-    "$data/$condition" "${feats[@]}" "$exp/phase/${mfcc_name}_$nrd_name/$condition/gmm"
+    "$data/$condition" "${archives[@]}" "$exp/phase/$phase_name/$condition/gmm"
 done
 
 if chosen nnge "$experiments"; then
   "${cross_validate[@]}" --config conf/phase_nnge.conf \
-    "$data/vowels" "$exp/phase/feats/vowels/"{"$mfcc_name",nrd_thesis} "$exp/phase/$mfcc_name/nnge"
+    "$data/vowels" "$feats/nnge/"{"$mfcc_name",nrd_thesis} "$exp/phase/$mfcc_name/nnge"
 fi

@@ -1,14 +1,22 @@
 # shellcheck shell=bash
 . local/names.sh
-frames=(--nj "$nj" --cmd "$cmd" --frame-length "$frame_length" --frame-shift "$frame_shift"
-  --sample-frequency "$sample_frequency")
-# Everything here is a vowel, so breathy frames get the benefit of the doubt.
-voiced=("${frames[@]}" --voicing-threshold 0.25)
 
-steps/compute_mfcc.py --config "$mfcc_config" "${frames[@]}" "$data/all" "$exp/feats/$mfcc_name"
-steps/compute_nrd.py --config "$nrd_config" "${voiced[@]}" "$data/all" "$exp/feats/$nrd_name"
-steps/compute_pitch.py "${voiced[@]}" "$data/all" "$exp/feats/pitch"
+# Joined features need the same frames: those of run.sh's options, else of the first conf that gives them.
+options=$(utils/read_options.py sample-frequency,frame-length,frame-shift,snip-edges \
+  "$mfcc_config" "$nrd_config" conf/frames.conf)
+read -ra frames <<<"$options"
+frames+=(${sample_frequency:+"--sample-frequency=$sample_frequency"} ${frame_length:+"--frame-length=$frame_length"}
+  ${frame_shift:+"--frame-shift=$frame_shift"})
+options=$(utils/read_options.py voicing-threshold,min-f0,max-f0,silence-db "$nrd_config" conf/frames.conf)
+read -ra voicing <<<"$options"
 
-steps/compute_mfcc.py --config "$shipped_conf/mfcc_voicebox.conf" "${frames[@]}" "$data/$small_set" "$exp/thesis/mfcc13"
-steps/compute_nrd.py --config "$shipped_conf/nrd_thesis.conf" "${voiced[@]}" "$data/$small_set" "$exp/thesis/nrd14"
-steps/compute_nrd.py --config conf/nrd_five.conf "${voiced[@]}" "$data/$small_set" "$exp/thesis/nrd5"
+mfcc=(steps/compute_mfcc.py --nj "$nj" --cmd "$cmd" "${frames[@]}")
+nrd=(steps/compute_nrd.py --nj "$nj" --cmd "$cmd" "${frames[@]}" "${voicing[@]}")
+
+"${mfcc[@]}" --config "$mfcc_config" "$data/all" "$feats/$mfcc_name"
+"${nrd[@]}" --config "$nrd_config" "$data/all" "$feats/$nrd_name"
+steps/compute_pitch.py --nj "$nj" --cmd "$cmd" "${frames[@]}" "${voicing[@]}" "$data/all" "$feats/pitch"
+
+"${mfcc[@]}" --config "$shipped_conf/mfcc_voicebox.conf" "$data/$small_set" "$feats/thesis/mfcc13"
+"${nrd[@]}" --config "$shipped_conf/nrd_thesis.conf" "$data/$small_set" "$feats/thesis/nrd14"
+"${nrd[@]}" --config conf/nrd_five.conf "$data/$small_set" "$feats/thesis/nrd5"

@@ -39,6 +39,8 @@ class Call:
     """By parameter, but for the Jobs."""
     nj: int = NJ.value
     cmd: str = CMD.value
+    overrides: list[str] = field(default_factory=list)
+    """A sentence for each conf whose options the command line changes."""
 
     def of_type(self, kind: type) -> list[Any]:
         flat = (
@@ -84,7 +86,8 @@ class Signature:
         confs = [
             Path(assignment.text) for assignment in typed if assignment.name == "config" and assignment.text
         ]
-        assignments = [*(assignment for conf in confs for assignment in read_conf(conf)), *typed]
+        from_confs = [assignment for conf in confs for assignment in read_conf(conf)]
+        assignments = [*from_confs, *typed]
         last = {assignment.name: assignment for assignment in assignments}
         call = Call(self._parse_words(plain))
         for assignment in assignments:
@@ -102,7 +105,21 @@ class Signature:
         call.nj, call.cmd = _keyword(NJ, last.get("nj")), _keyword(CMD, last.get("cmd"))
         if call.nj < 1:
             raise UserError(f"--nj is at least 1, not {call.nj}")
+        call.overrides = self._overrides(from_confs, typed)
         return call
+
+    def _overrides(self, from_confs: Sequence[Assignment], typed: Sequence[Assignment]) -> list[str]:
+        wanted = {assignment.name: assignment.text for assignment in typed}
+        by_conf: dict[str, list[str]] = {}
+        for name, given in {assignment.name: assignment for assignment in from_confs}.items():
+            if (
+                given.line
+                and name in wanted
+                and not _same_value(self.options[name], given.text, wanted[name])
+            ):
+                change = f"--{name}={wanted[name]} (not {given.text})"
+                by_conf.setdefault(given.line.path.name, []).append(change)
+        return [f"{conf} is used with {', '.join(changes)}" for conf, changes in by_conf.items()]
 
     def _parse_words(self, plain: list[str]) -> dict[str, Any]:
         spare = len(plain) - len(self.words)
@@ -115,6 +132,11 @@ class Signature:
             else:
                 values[name] = _word(name, kind, next(words))
         return values
+
+
+def _same_value(option: Option, first: str, second: str) -> bool:
+    is_number_or_flag = option.kind in (int, float, bool)
+    return bool(option.parse(first) == option.parse(second)) if is_number_or_flag else first == second
 
 
 def _word(name: str, kind: Any, text: str) -> Any:

@@ -25,6 +25,7 @@ from twosec.io.conf import CONFS_READ
 from twosec.io.output import Output
 from twosec.io.output.fingerprint import Stamp, digest, fingerprint, log_reliance
 from twosec.io.output.sources import edited, source_name, sources_run
+from twosec.io.text import NOTES
 from twosec.jobs.pool import Jobs, can_resume
 from twosec.settings import Settings, format_value
 
@@ -59,6 +60,8 @@ def _run(function: Callable[..., str], arguments: list[str], may_skip: bool, tra
     for path in call.of_type(Path):
         if not path.exists():
             raise UserError(f"{path} does not exist")
+    for override in call.overrides:
+        _report(override)
     if not outputs:
         jobs = {signature.jobs_parameter: Jobs(call.nj, call.cmd)} if signature.jobs_parameter else {}
         _report(function(**call.values, **jobs))
@@ -88,6 +91,9 @@ def _make(
     logs = outputs[0].folder / "log" if outputs[0].is_folder else outputs[0].bookkeeping(".log")
     jobs = {jobs_parameter: Jobs(call.nj, call.cmd, logs, resumable)} if jobs_parameter else {}
     summary = function(**call.values, **jobs)
+    if call.overrides and outputs[0].is_folder:  # so that a recipe's report says it too
+        with (outputs[0].path / NOTES).open("a", encoding="utf-8") as notes:
+            notes.writelines(f"For {program_name()}, {override}.\n" for override in call.overrides)
     for output in outputs:
         output.publish(replace(stamp, summary=summary, code=sources_run() if track_code else {}))
     shutil.rmtree(scratch, ignore_errors=True)

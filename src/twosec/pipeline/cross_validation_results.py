@@ -137,8 +137,8 @@ def classifier_results(outcomes: Sequence[Outcome], settings: ClassifierReportSe
         for outcome in headline_outcomes(outcomes, settings)
     ]
     for outcome in headline_outcomes(outcomes, settings, short=True):
-        length = outcome.protocol.split("_")[-2:]
-        rows = replace(outcome.rows(SHORT_TESTS, settings), test_set="_".join([settings.test_set, *length]))
+        frames = outcome.protocol.split("_")[-2]
+        rows = replace(outcome.rows(SHORT_TESTS, settings), test_set=f"{settings.test_set}_{frames}_frame")
         results.append(rows.row("accuracy", outcome.accuracy(settings.seed)))
     for outcome in outcomes:
         rows = outcome.rows(outcome.protocol, settings)

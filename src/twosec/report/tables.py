@@ -27,12 +27,16 @@ def pivot(results: Sequence[Result], rows: Sequence[str], columns: str) -> Table
     """The values, with a row for each combination of `rows` and a column for each of `columns`."""
     rows = [*rows, *marked_columns(results)]
     table = result_table(results, [*rows, columns]).assign(cell=[f"{result.value:.1f}" for result in results])
-    cells = table.groupby([*rows, columns])["cell"].last().unstack(columns, fill_value="")
-    # pandas sorts both ways, and the results' order is the meaningful one.
-    names = distinct(results, columns)
-    body = table[rows].drop_duplicates().join(cells[names], on=rows, rsuffix=" value")
+    cells = table.pivot_table("cell", rows, columns, aggfunc="last", fill_value="", sort=False)
+    # Even unsorted, pandas would put rows with the same first label together.
+    keys, names = table[rows].drop_duplicates(), distinct(results, columns)
+    body = cells.reindex(keys.set_index(rows).index, columns=names)
     header = [name.replace("_", " ") for name in (*rows, *names)]
-    return Table(header, body.to_numpy().tolist(), labels=len(rows))
+    return Table(
+        header,
+        [[*key, *row] for key, row in zip(keys.to_numpy(), body.to_numpy(), strict=True)],
+        labels=len(rows),
+    )
 
 
 def marked_columns(results: Sequence[Result]) -> list[str]:

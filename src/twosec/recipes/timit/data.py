@@ -1,6 +1,7 @@
 """From a TIMIT tree to data directories."""
 
 import itertools
+from collections.abc import Sequence
 from pathlib import Path
 
 from twosec.errors import UserError
@@ -12,13 +13,27 @@ from twosec.io.tables import write_skipped
 from twosec.io.text import NOTES, write_lines
 from twosec.pipeline.features import skipped_remark
 from twosec.recipes.timit.corpus import Sentence, find_sentences, read_phn
-from twosec.recipes.timit.selection import TEST_SENTENCES, TimitSelection, choose_speakers, split_sentences
+from twosec.recipes.timit.selection import (
+    TEST_SENTENCES,
+    TimitSelection,
+    choose_spare_speakers,
+    choose_speakers,
+    split_sentences,
+)
 
 
 def prepare_timit(
-    corpus: Path, selection: TimitSelection, out: OutputDir, train_dir: OutputDir, test_dir: OutputDir
+    corpus: Path,
+    selection: TimitSelection,
+    out: OutputDir,
+    train_dir: OutputDir,
+    test_dir: OutputDir,
+    spare_dir: OutputDir | None = None,
 ) -> str:
-    """Write all the chosen sentences, with their phones, and the training and test parts of them."""
+    """Write all the chosen sentences, with their phones, and the training and test parts of them.
+
+    `spare_dir` gets other speakers for a UBM, if the corpus has enough.
+    """
     found = find_sentences(corpus)
     skipped = {
         sentence.id: f"it has no {'.phn' if sentence.audio else 'audio'} file"
@@ -41,19 +56,31 @@ def prepare_timit(
         key, reason = min(skipped.items())
         raise UserError(f"no sentence in {corpus} can be used; for example {key}: {reason}")
     speakers, notes = choose_speakers(train, selection)
-    train, test = ([sentence for sentence in part if sentence.speaker in speakers] for part in (train, test))
-    for sentences, folder in ((train + test, out), (train, train_dir), (test, test_dir)):
-        utterances = [
-            Utterance(sentence.id, sentence.speaker, file_source(sentence.audio))
-            for sentence in sentences
-            if sentence.audio
-        ]
-        DataDir(utterances, {speaker: speaker[0] for speaker in speakers}).write(folder.path)
-    write_ctm(
-        out.path / PHONES,
-        {sentence.id: read_phn(sentence.labels) for sentence in train + test if sentence.labels},
-    )
+    if spare_dir and (spare := choose_spare_speakers(train, speakers, selection.seed)):
+        _write_sentences(train + test, spare, spare_dir.path, with_phones=True)
+    _write_sentences(train + test, speakers, out.path, with_phones=True)
+    train_data = _write_sentences(train, speakers, train_dir.path)
+    test_data = _write_sentences(test, speakers, test_dir.path)
     write_lines(out.path / NOTES, notes)
     write_skipped(out.path, skipped)
-    made = f"{len(speakers)} speakers, {len(train)} sentences to train and {len(test)} to test"
+    made = f"{len(speakers)} speakers, {len(train_data)} sentences to train and {len(test_data)} to test"
     return "\n  ".join([made + skipped_remark(skipped, out), *notes])
+
+
+def _write_sentences(
+    sentences: Sequence[Sentence], speakers: Sequence[str], folder: Path, with_phones: bool = False
+) -> DataDir:
+    chosen = [sentence for sentence in sentences if sentence.speaker in speakers]
+    utterances = [
+        Utterance(sentence.id, sentence.speaker, file_source(sentence.audio))
+        for sentence in chosen
+        if sentence.audio
+    ]
+    data = DataDir(utterances, {speaker: speaker[0] for speaker in speakers})
+    data.write(folder)
+    if with_phones:
+        write_ctm(
+            folder / PHONES,
+            {sentence.id: read_phn(sentence.labels) for sentence in chosen if sentence.labels},
+        )
+    return data

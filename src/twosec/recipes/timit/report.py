@@ -28,9 +28,13 @@ def timit_page(findings: Findings) -> Page:
     page.text(
         "Each speaker has one Gaussian mixture, trained on seven sentences and tested on three others, one "
         "at a time (about 2 s of speech) and joined (about 6 s). Accuracy is the percentage of tests that "
-        "name the right speaker. Intervals come from resampling speakers."
+        "name the right speaker. The GMM-UBM system adapts a universal background model (UBM) of other "
+        "speakers instead. EER is the rate at which misses equal false alarms, with one threshold for all "
+        "speakers; both systems meet the same trials. Intervals come from resampling speakers."
     )
     add_summary(page, findings)
+    for path in (path for folder in findings.folders for path in folder.glob("det.svg")):
+        page.plot(path.read_text(encoding="utf-8"), "Misses against false alarms in the short tests.")
     for system in distinct(findings.results, "system"):
         if results := select(findings.results, system=system, experiment="gaussians"):
             _variants(page, system, select(results, test_set=SENTENCE))

@@ -10,6 +10,7 @@ from twosec.recipes.timit.corpus import Sentence
 from twosec.settings import option
 
 TEST_SENTENCES = 3
+MOST_SPARE_SPEAKERS = 120
 THESIS_DIALECTS, THESIS_SEX = ("1", "2"), "m"
 
 
@@ -57,6 +58,15 @@ def choose_speakers(sentences: Sequence[Sentence], selection: TimitSelection) ->
             f"That is too few for a population of {' or '.join(too_large)}; {len(speakers)} is used instead."
         )
     return speakers, notes
+
+
+def choose_spare_speakers(sentences: Sequence[Sentence], tested: Sequence[str], seed: int) -> list[str]:
+    """A UBM's speakers: others of the tested sexes, or none if half the tested ones would be more."""
+    sexes = {speaker[0] for speaker in tested}
+    others = {sentence.speaker for sentence in sentences if sentence.speaker[0] in sexes} - set(tested)
+    if {speaker[0] for speaker in others} != sexes or len(others) < min(len(tested) / 2, MOST_SPARE_SPEAKERS):
+        return []
+    return Populations((str(MOST_SPARE_SPEAKERS),), seed).groups(others)[0]
 
 
 def split_sentences(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
