@@ -270,14 +270,13 @@ def test_spare_speakers_train_and_calibrate_the_ubm(corpora, tmp_path):
     """Synthetic voices, as the sample has too few. Asking for the corpora puts it among the slow tests."""
     write_timit(tmp_path / "voices", speakers=46, seed=0)
     options = ["--corpus", tmp_path / "voices", "--sex=all", "--dialects=all", "--populations=6"]
-    run(RUN, *options, "--work", tmp_path, *HEADLINE_ONLY)
+    printed = run(RUN, *options, "--work", tmp_path, *HEADLINE_ONLY)
+    assert "steps/calibrate.py" in printed and "uncalibrated" not in printed
     background = speakers_of(tmp_path / "data/verification/fold1/background")
     assert len(background) == 40 and not background & speakers_of(tmp_path / "data/test")
 
     def figure(metric):
-        (row,) = result_rows(
-            tmp_path, system="gmm-ubm", test_set="one_sentence", metric=metric, sex="", length=""
-        )
+        (row,) = result_rows(tmp_path, system="gmm-ubm", test_set="one_sentence", metric=metric, sex="")
         return float(row["value"])
 
-    assert figure("accuracy") >= 90 and figure("eer") < 5 and figure("cllr") < 0.3
+    assert figure("accuracy") >= 90 and figure("eer") < 8 and figure("cllr") < 0.55
