@@ -44,12 +44,12 @@ def test_the_synthetic_case_is_solved_and_the_figures_are_those_of_the_files(wor
     header, *clusters = rows(work / "exp/clusters.csv")
     index = adjusted_rand_score(*zip(*((truth[call], cluster) for call, cluster in clusters), strict=True))
     assert figure(work, "twosec", "clusters", "adjusted_rand_index") == pytest.approx(index, abs=1e-4)
-    assert header == ["recording", "cluster"] and index > 0.4
+    assert header == ["recording", "cluster"] and index > 0.5  # 0.60, where chance is 0
 
     header, *candidates = rows(work / "exp/questioned.csv")
     assert header == ["candidate", "log10_lr"] and len(candidates) == 6
     assert candidates[0][0] == (work / "data/synthetic/answer.txt").read_text().strip()
-    assert figure(work, "twosec", "calls", "accuracy") > figure(work, "thesis_gmm", "calls", "accuracy")
+    assert figure(work, "twosec", "calls", "accuracy") > 75  # 83, where chance is 17
     assert {row["source"] for row in result_rows(work)} == {"synthetic"}
 
 
@@ -99,7 +99,7 @@ def test_too_small_a_reference_gives_rankings_and_no_ratios(work, tmp_path):
     assert "no likelihood ratios" in run(RECIPE, *options, "--work", tmp_path, "--nj", 1)
     assert rows(tmp_path / "exp/pairs.csv")[0] == ["a", "b", "score"]
     assert rows(tmp_path / "exp/questioned.csv")[0] == ["candidate", "score"]
-    assert not result_rows(tmp_path, metric="cllr") and figure(tmp_path, "twosec", "pairs", "eer") < 25
+    assert not result_rows(tmp_path, metric="cllr") and figure(tmp_path, "twosec", "pairs", "eer") < 16
 
 
 def test_a_rerun_goes_on_with_the_case_and_honours_the_questioned_calls_rttm(work, tmp_path):
@@ -126,8 +126,9 @@ def test_other_features_for_the_thesis_stand_beside_the_first_and_change_no_rati
     before = (work / "exp/pairs.csv").read_bytes()
     confs = ["--mfcc-config", "conf/mfcc_kaldi.conf", "--nrd-config", "conf/nrd_telephone.conf"]
     run(RECIPE, "--work", work, "--nj", 1, "--stage", 3, "--thesis-config", work / "few.conf", *confs)
-    accuracies = result_rows(work, system="thesis_gmm", metric="accuracy")
-    assert {row["conf"] for row in accuracies} == {"few_mfcc_voicebox", "few_mfcc_kaldi+nrd_telephone"}
+    assert result_rows(work, experiment="paired", test_set="calls", baseline="thesis_gmm, few_mfcc_voicebox")
+    accuracies = result_rows(work, experiment="headline", system="thesis_gmm")
+    assert {row["run"] for row in accuracies} == {"few_mfcc_voicebox", "few_mfcc_kaldi+nrd_telephone"}
     assert np.load(work / "exp/feats/mfcc_kaldi+nrd_telephone/feats.1.npy").shape[1] == 13 + 8 * 5
     assert (work / "exp/pairs.csv").read_bytes() == before
 
@@ -146,7 +147,9 @@ def test_a_conf_that_would_change_nothing_is_refused(work, tmp_path, conf):
 def test_a_case_of_real_speech_has_the_figures_of_results_md(shared, corpora, tmp_path):
     parts = [corpora / "librispeech/dev-clean", corpora / "noisex92", tmp_path / "case"]
     subprocess.run([sys.executable, shared / "degrade.py", "case", *parts], check=True)
-    run(RECIPE, "--corpus", tmp_path / "case", "--work", tmp_path, "--experiments", "")
+    run(RECIPE, "--corpus", tmp_path / "case", "--work", tmp_path)
+    assert figure(tmp_path, "thesis_gmm", "calls", "accuracy") == pytest.approx(34.1, abs=7.5)  # chance is 8
+    assert figure(tmp_path, "thesis_nnge", "pairs", "eer") == pytest.approx(18.3, abs=5)
     assert figure(tmp_path, "twosec", "calls", "accuracy") == pytest.approx(90.2, abs=2.5)  # one call
     assert figure(tmp_path, "twosec", "pairs", "cllr") == pytest.approx(0.31, abs=0.03)
     assert figure(tmp_path, "twosec", "pairs", "eer") == pytest.approx(6.9, abs=1)

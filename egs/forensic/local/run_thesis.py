@@ -28,4 +28,4 @@ def main(
     source: Annotated[str, "what results call the case"] = "",
 ) -> str:
     case, speakers = Case.read(case_dir), prepared_truth(truth)
-    return run_thesis_methods(case, Archive(feats), speakers, settings, source, out_dir, jobs)
+    return run_thesis_methods(case, Archive(feats), speakers, settings, source, out_dir.path, jobs)

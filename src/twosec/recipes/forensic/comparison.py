@@ -160,9 +160,8 @@ def rank_candidates(
 
 def common_bounds(calibrations: list[ValidatedCalibration]) -> tuple[float, float]:
     """The log10 ratios that every calibration supports."""
-    return max(calibration.bounds[0] for calibration in calibrations) / LN_10, min(
-        calibration.bounds[1] for calibration in calibrations
-    ) / LN_10
+    lower, upper = zip(*(calibration.bounds for calibration in calibrations), strict=True)
+    return max(lower) / LN_10, min(upper) / LN_10
 
 
 def value_column(calibrations: list[ValidatedCalibration]) -> str:
@@ -172,5 +171,5 @@ def value_column(calibrations: list[ValidatedCalibration]) -> str:
 def _population(case: Case, vectors: Archive) -> ReferencePopulation:
     keys = [key for key in case.having(REFERENCE) if key in vectors]
     _, speakers = np.unique([*map(case.reference_speaker, keys)], return_inverse=True)
-    nothing = vectors[next(iter(vectors))][:0]
-    return ReferencePopulation(np.vstack([nothing, *(vectors[key] for key in keys)]), speakers)
+    no_rows = vectors[next(iter(vectors))][:0]
+    return ReferencePopulation(np.vstack([no_rows, *(vectors[key] for key in keys)]), speakers)

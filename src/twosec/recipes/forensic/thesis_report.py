@@ -2,6 +2,7 @@
 
 import itertools
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,28 +10,26 @@ import numpy as np
 from twosec.io.formats.results import read_csv
 from twosec.recipes.forensic.plots import scatter_plot
 from twosec.recipes.forensic.thesis_methods import CLASSES
-from twosec.recipes.forensic.thesis_runs import CONF, CONFUSIONS, DECISIONS, SCATTER
+from twosec.recipes.forensic.thesis_runs import CONFUSIONS, DECISIONS, SCATTER
 from twosec.report.findings import Findings
 from twosec.report.page import Page, Table
-from twosec.report.tables import headline_table
+from twosec.report.publish import add_summary
 
 Rows = list[dict[str, str]]
 
 
 def add_thesis_methods(page: Page, findings: Findings) -> None:
-    for folder in (folder for folder in findings.folders if (folder / DECISIONS).exists()):
-        page.heading(f"Appendix: the methods of Mendes's thesis ({folder.name})")
-        page.text(
-            "These are shown for comparison, and play no part in the findings. They need the truth file, and "
-            "use the frames of vowels. On the thesis's own case, its mixtures named 12 % of 17 calls rightly."
-        )
-        compared = [
-            result
-            for result in findings.results
-            if result.test_set in ("calls", "pairs")
-            and result.parameters.get(CONF) in (None, "", folder.name)
-        ]
-        page.table(headline_table(compared))
+    if not (folders := [folder for folder in findings.folders if (folder / DECISIONS).exists()]):
+        return
+    page.heading("Appendix: the methods of Mendes's thesis")
+    page.text(
+        "These are shown for comparison, and play no part in the findings. They need the truth file, and "
+        "use the frames of vowels. On the thesis's own case, its mixtures named 12 % of 17 calls rightly."
+    )
+    compared = [result for result in findings.results if result.test_set in ("calls", "pairs")]
+    add_summary(page, replace(findings, results=compared))
+    for folder in folders:
+        page.text(f"With the confs of {folder.name}:")
         _decisions(page, read_csv(folder / DECISIONS))
         if (folder / CONFUSIONS).exists():
             _confusions(page, read_csv(folder / CONFUSIONS))

@@ -2,15 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from twosec.arrays import Ints
 from twosec.io.archive import Archive
-from twosec.io.formats.results import RESULTS, Result, write_csv, write_results
-from twosec.io.output import OutputDir
+from twosec.io.formats.results import Result, save_results, write_csv
 from twosec.io.tables import write_skipped
 from twosec.io.text import NOTES, write_lines
 from twosec.jobs.pool import Jobs
@@ -26,8 +24,6 @@ CLASSIFIERS = {
     "thesis_nnge": ClassifierSettings(kind="nnge"),
     "thesis_svm": ClassifierSettings(kind="svm", kernel="linear"),
 }
-CONF = "conf"
-"""The column that tells runs with different confs apart."""
 MIXTURES = "thesis_gmm"
 PLOTTED_CEPSTRA = (2, 5)
 
@@ -38,11 +34,10 @@ def run_thesis_methods(
     truth: Mapping[str, str],
     settings: ThesisSettings,
     source: str,
-    out: OutputDir,
+    folder: Path,
     jobs: Jobs,
 ) -> str:
     """Write results.csv and the tables behind it, and return the summary line."""
-    folder = out.path
     keys = [key for key in case.having(CALL) if case.name(key) in truth] + case.having(QUESTIONED)
     frames = {key: np.asarray(feats[key]) for key in keys if len(feats.get(key, ())) >= settings.vectors}
     reason = f"the thesis's methods need {settings.vectors} vectors of vowels, and it has fewer"
@@ -52,11 +47,11 @@ def run_thesis_methods(
         write_lines(
             folder / NOTES, ["The thesis's methods were not run: they need calls of two known speakers."]
         )
-        write_results(folder / RESULTS, [])
+        save_results(folder, [])
         return "not run: they need calls of two known speakers"
     thesis, results = ThesisCase(frames, speakers, settings), CaseResults(source, settings.seed)
     rows = _mixtures(case, thesis, results, folder) + _classifiers(case, thesis, results, folder, jobs)
-    write_results(folder / RESULTS, [replace(row, parameters={CONF: out.final.name}) for row in rows])
+    save_results(folder, rows)
     return f"{len(speakers)} calls and {len(thesis.pairs())} pairs"
 
 
