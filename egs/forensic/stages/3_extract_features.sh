@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 . local/case.sh
 
-local/extract_vectors.py --nj "$nj" --cmd "$cmd" "$model" "$data/speech" "$exp/feats/vectors"
+steps/extract_vectors.py --nj "$nj" --cmd "$cmd" "$model" "$data/speech" "$exp/feats/vectors"
 
 if [[ $thesis ]]; then
   steps/compute_mfcc.py --nj "$nj" --cmd "$cmd" --config "$mfcc_config" --sample-frequency 8000 \
