@@ -49,6 +49,7 @@ def many_speakers(work, options):
         "--work",
         work / "timit",
         "--populations=all",
+        "--ubm-config=",
         "--experiments=",
     ]
     yield f"egs/timit headline, {options.speakers} synthetic speakers", harness.time_process(run)

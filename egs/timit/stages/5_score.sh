@@ -9,8 +9,9 @@ score_sweep() { # EXPERIMENT MODELS DATA_DIR [OPTION...] FEATS...
 }
 
 score_sweep headline headline "$data/test" --scores "$exp/$system/scores" "$feats/speech"
+# Only verification needs the short tests' score file, which is large with many speakers.
 score_sweep short_tests headline "$data/quarter_second" --test-set quarter_second \
-  --scores "$exp/short_tests/$system/scores" "$feats/quarter_second/speech"
+  --scores "${ubm_config:+$exp/short_tests/$system/scores}" "$feats/quarter_second/speech"
 
 for fold in $(ubm_folds); do
   dir=$ubm_dir/$fold
