@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Write a unit vector for each utterance: supervectors, i-vectors or a network's embeddings.
 
-The vectors of a system's parts are joined. `utils/export_ark.py --vectors=true` converts the archive for Kaldi.
+The vectors of a system's parts are joined. `utils/export_ark.py --vectors=true` converts them for Kaldi.
 
 Example: steps/extract_vectors.py exp/ivector/system.npz data/test exp/ivector/vectors/test
 """

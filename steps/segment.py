@@ -8,24 +8,13 @@ Example: steps/segment.py --part vowels data/train data/train_vowels
 """
 
 from pathlib import Path
-from typing import Annotated
 
 from twosec.cli.tool import tool
-from twosec.features.segmentation import SegmentSettings
 from twosec.io.output import OutputDir
 from twosec.jobs.pool import Jobs
-from twosec.pipeline.segmentation import segment_sets
+from twosec.pipeline.segmentation import SegmentDataSettings, segment_sets
 
 
 @tool
-def main(
-    data_dirs: list[Path],
-    out_dir: OutputDir,
-    settings: SegmentSettings,
-    jobs: Jobs,
-    *,
-    keep_unusable: Annotated[
-        bool, "keep an utterance in which nothing is found, for later tools to judge"
-    ] = False,
-) -> str:
-    return segment_sets(data_dirs, settings, keep_unusable, out_dir, jobs)
+def main(data_dirs: list[Path], out_dir: OutputDir, settings: SegmentDataSettings, jobs: Jobs) -> str:
+    return segment_sets(data_dirs, settings, out_dir, jobs)

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -22,41 +22,55 @@ from twosec.jobs.pool import Jobs
 from twosec.pipeline.data_sets import TRIALS, read_by_name
 from twosec.pipeline.features import skipped_remark
 from twosec.progress import progress
+from twosec.settings import option
 
 
-def segment_sets(
-    folders: Sequence[Path], settings: SegmentSettings, keep_unusable: bool, out: OutputDir, jobs: Jobs
-) -> str:
+@dataclass(frozen=True)
+class SegmentDataSettings(SegmentSettings):
+    keep_shorter: float = option(
+        0.0, "a stretch in `segments` that is shorter than this stays whole, s", minimum=0
+    )
+    keep_unusable: bool = option(False, "so does an utterance in which nothing is found; else it is left out")
+
+
+def segment_sets(folders: Sequence[Path], settings: SegmentDataSettings, out: OutputDir, jobs: Jobs) -> str:
     """Write each data directory with its spans, and return the summary line."""
     sets = read_by_name(folders)
     skipped: dict[str, str] = {}
     counts = []
     for folder, (name, data) in zip(folders, sets.items(), strict=True):
         segmented, reasons = segment_data(data, settings, jobs)
-        spans = [span for utterance in segmented.utterances for span in utterance.spans or ()]
-        counts.append(f"{sum(end - start for start, end in spans):.1f} s in {segmented}")
-        if keep_unusable:
-            unusable = [utterance for utterance in data.utterances if utterance.id in reasons]
-            segmented = data.having([*segmented.utterances, *unusable])
-        else:
-            skipped |= reasons
         segmented.write(target := out.path / name if len(sets) > 1 else out.path)
         if (folder / TRIALS).exists():
             shutil.copyfile(folder / TRIALS, target / TRIALS)
+        skipped |= reasons
+        counts.append(f"{sum(map(_kept_seconds, segmented.utterances)):.1f} s in {segmented}")
     write_skipped(out.path, skipped)
     return f"{settings.part}, {'; '.join(counts)}, in {out.final}" + skipped_remark(skipped, out)
 
 
-def segment_data(data: DataDir, settings: SegmentSettings, jobs: Jobs) -> tuple[DataDir, dict[str, str]]:
-    """The utterances that have the part, with its spans, and why the others are left out."""
-    check_recordings(data.utterances)
-    parts = jobs.map(_segment_part, jobs.split(data.utterances), "segment", settings=settings)
+def segment_data(data: DataDir, settings: SegmentDataSettings, jobs: Jobs) -> tuple[DataDir, dict[str, str]]:
+    """The utterances with their spans, and why any is left out."""
+    to_search = [
+        utterance
+        for utterance in data.utterances
+        if utterance.end is None or utterance.end - utterance.start >= settings.keep_shorter
+    ]
+    if not to_search:
+        return data, {}
+    check_recordings(to_search)
+    parts = jobs.map(_segment_part, jobs.split(to_search), "segment", settings=settings)
     spans = {key: found for part, _ in parts for key, found in part.items()}
-    skipped = {key: reason for _, part in parts for key, reason in part.items()}
-    if not spans:
+    skipped = {key: reason for _, part in parts for key, reason in part.items() if not settings.keep_unusable}
+    if len(skipped) == len(data):
         raise UserError("no utterance can be used; first, {}: {}".format(*min(skipped.items())))
-    found = (utterance for utterance in data.utterances if utterance.id in spans)
-    return data.having(replace(utterance, spans=spans[utterance.id]) for utterance in found), skipped
+    kept = (utterance for utterance in data.utterances if utterance.id not in skipped)
+    return data.having(replace(each, spans=spans.get(each.id, each.spans)) for each in kept), skipped
+
+
+def _kept_seconds(utterance: Utterance) -> float:
+    whole = [(utterance.start, utterance.end)] if utterance.end else []
+    return sum(end - start for start, end in utterance.spans or whole)
 
 
 def _segment_part(
