@@ -40,23 +40,23 @@ BACKENDS = {
 class World:
     """Speech as joint factor analysis has it: eight voice factors, and two stronger channel factors."""
 
-    def __init__(self):
+    def __init__(self, channel_spread=0.3, frames=160):
         rng = np.random.default_rng(0)
         corners = 8 * np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]]).repeat(DIM // 2, axis=1)
         self.ubm = Gmm(np.full(SIZE, 1 / SIZE), corners, np.ones((SIZE, DIM)))
         self.voices = Subspace(rng.normal(0, 0.1, (SIZE, DIM, 8)))
-        self.channels = Subspace(rng.normal(0, 0.3, (SIZE, DIM, 2)))
-        self.background = [self.speaker(rng, 5)[1] for _ in range(50)]
-        self.speakers = [self.speaker(rng, 5)[1] for _ in range(20)]
+        self.channels = Subspace(rng.normal(0, channel_spread, (SIZE, DIM, 2)))
+        self.background = [self.speaker(rng, 5, frames)[1] for _ in range(50)]
+        self.speakers = [self.speaker(rng, 5, frames)[1] for _ in range(20)]
 
     def speaker(self, rng, sessions, frames=160):
         voice = self.voices.loadings @ rng.normal(size=8)
         offsets = voice + self.channels.offsets(rng.normal(size=(sessions, 2)))
-        return voice, [draw(shifted(self.ubm, own), frames, rng) for own in offsets]
+        return voice, [draw(shifted(self.ubm, offset), frames, rng) for offset in offsets]
 
     def scores(self, backend):
-        models = np.stack([backend.enroll(own[:2]) for own in self.speakers], dtype=np.float32)
-        tests = [test for own in self.speakers for test in own[2:]]
+        models = np.stack([backend.enroll(sessions[:2]) for sessions in self.speakers], dtype=np.float32)
+        tests = [test for sessions in self.speakers for test in sessions[2:]]
         return backend.score(models, list(backend.prepare(tests)))
 
     def eer(self, backend):
@@ -81,12 +81,25 @@ def trained(world):
 
 
 @pytest.mark.parametrize("name", BACKENDS)
-def test_a_score_depends_on_its_own_pair_alone(world, trained, name):
+def test_a_score_depends_on_its_pair_alone(world, trained, name):
     backend, scores = trained[name], world.scores(trained[name])
     model = backend.enroll(world.speakers[7][:2]).astype(np.float32)
     alone = backend.score(model[None], list(backend.prepare([world.speakers[11][3]])))
     assert alone.item() == pytest.approx(scores[7, 3 * 11 + 1], abs=1e-3 * float(scores.std()))
-    assert world.eer(backend) < 0.42
+
+
+@pytest.fixture(scope="module")
+def steady_world():
+    """With faint channels, even a back end that can't remove them must tell the voices apart."""
+    return World(channel_spread=0.02, frames=400)
+
+
+@pytest.mark.parametrize("name", BACKENDS)
+def test_every_back_end_tells_voices_apart(steady_world, name):
+    """A GMM with no UBM, and linear scoring with no normalisation, are the weakest. Chance is 0.5."""
+    assert steady_world.eer(train(name, as_background(steady_world.background))) < (
+        0.14 if name in ("gmm", "fa", "jfa") else 0.07
+    )
 
 
 @pytest.mark.parametrize("name", ["vq", "nap", "jfa", "plda"])
@@ -148,7 +161,7 @@ def test_top_c_scores_only_the_ubms_best_gaussians_and_all_give_the_full_ratio()
     rng = np.random.default_rng(2)
     ubm, offsets = random_gmm(rng, 12, spread=1), rng.normal(0, 0.3, (3, 12, 4)).astype(np.float32)
     speakers, tests = (
-        [shifted(ubm, own) for own in offsets],
+        [shifted(ubm, sessions) for sessions in offsets],
         [draw(ubm, count, rng) for count in (1, 5000, 40)],
     )
 
@@ -156,12 +169,12 @@ def test_top_c_scores_only_the_ubms_best_gaussians_and_all_give_the_full_ratio()
         return GmmUbm(GmmUbmSettings(top_c=top_c), ubm).score(offsets.reshape(3, -1), tests)
 
     def ratio_of_top_three(speaker, frames):
-        own, anyone = (
+        sessions, anyone = (
             np.log(gmm.weights) + norm.logpdf(frames[:, None], gmm.means, np.sqrt(gmm.variances)).sum(axis=2)
             for gmm in (speaker, ubm)
         )
         top = anyone >= np.sort(anyone)[:, -3:-2]
-        return np.mean(logsumexp(own, axis=1, b=top) - logsumexp(anyone, axis=1, b=top))
+        return np.mean(logsumexp(sessions, axis=1, b=top) - logsumexp(anyone, axis=1, b=top))
 
     full = [[in_sklearn(gmm).score(test) - in_sklearn(ubm).score(test) for test in tests] for gmm in speakers]
     np.testing.assert_allclose(scores(99), full, atol=1e-4)

@@ -12,7 +12,7 @@ LENGTHS = st.lists(st.lists(st.integers(1, 40), min_size=1, max_size=4), min_siz
 def numbered(lengths):
     """Speakers whose rows count up from 0 through the whole background."""
     numbers = iter(range(sum(map(sum, lengths))))
-    return [[np.fromiter(numbers, np.float32, count)[:, None] for count in own] for own in lengths]
+    return [[np.fromiter(numbers, np.float32, count)[:, None] for count in counts] for counts in lengths]
 
 
 @given(LENGTHS, st.integers(2, 9), st.integers(1, 30))

@@ -8,6 +8,7 @@ from programs import ROOT, result_rows, run
 from twosec.corpora.librispeech import PARTS, corpus_root, reader_sexes
 from twosec.corpora.synthetic_chapters import write_chapters
 from twosec.errors import UserError
+from twosec.io.archive import Archive
 from twosec.io.formats.trials import read_scores
 from twosec.pipeline.protocol import prepare_protocol, read_protocol
 
@@ -96,8 +97,46 @@ def test_readers_get_their_sex_from_the_corpus(tmp_path):
     assert reader_sexes(corpus_root(tmp_path)) == {"14": "f", "60": "m"}
 
 
-def test_the_thesis_recogniser_on_real_speech(corpora, tmp_path):
-    run(RUN, "--corpus", corpora / "librispeech", "--systems", "gmm", "--plots", "false", "--work", tmp_path)
-    rows = result_rows(tmp_path, experiment="headline", test_set="test_same")
-    figures = {row["metric"]: float(row["value"]) for row in rows}
-    assert figures["accuracy"] > 94 and figures["eer"] < 3.5
+def test_swapped_feature_confs_stand_beside_the_first_and_are_paired_with_it(corpus, tmp_path):
+    (conf := tmp_path / "small.conf").write_text(CONF)
+    common = ("--corpus", corpus, "--systems", conf, "--plots", "false", "--work", tmp_path, "--nj", 1)
+    run(RUN, *common, "--stop-stage", 5)
+    run(RUN, *common, "--stage", 3, "--mfcc-config", "conf/mfcc_voicebox.conf")
+    [paired] = result_rows(tmp_path, experiment="paired", metric="eer_difference")
+    assert (paired["system"], paired["baseline"]) == ("small+mfcc_voicebox", "small")
+    archives = (
+        Archive(tmp_path / f"exp/{name}/trial_feats/test_same/front_end1")
+        for name in ("small", paired["system"])
+    )
+    assert [archive["s00006-0-1"].shape[1] for archive in archives] == [50, 13]
+
+
+# Identification error and EER, %, as RESULTS.md has them.
+HEADLINE = {
+    ("gmm-ubm", "test_same"): (0.0, 0.49),
+    ("gmm-ubm", "test_cross"): (8.2, 4.70),
+    ("ivector", "test_same"): (0.5, 0.52),
+    ("ivector", "test_cross"): (13.5, 6.84),
+    ("gmm", "test_same"): (2.5, 2.88),
+    ("gmm", "test_cross"): (16.3, 6.74),
+}
+
+
+def test_the_headline_figures_on_real_speech(corpora, tmp_path):
+    """The margins allow for another machine's rounding, which moves a few trials."""
+    run(
+        RUN,
+        "--corpus",
+        corpora / "librispeech",
+        "--systems",
+        "gmm-ubm ivector gmm",
+        "--plots",
+        "false",
+        "--work",
+        tmp_path,
+    )
+    for (system, test_set), (error, eer) in HEADLINE.items():
+        rows = result_rows(tmp_path, experiment="headline", system=system, test_set=test_set)
+        figures = {row["metric"]: float(row["value"]) for row in rows}
+        assert 100 - figures["accuracy"] == pytest.approx(error, abs=2), (system, test_set)
+        assert figures["eer"] == pytest.approx(eer, abs=0.7), (system, test_set)

@@ -11,7 +11,7 @@ from twosec.recipes.noise.report import verdicts
 
 @pytest.fixture(scope="module")
 def work(root, tmp_path_factory):
-    """A short run. A second small GMM-UBM stands in for `robust`, which has tests of its own."""
+    """A short run. A second small GMM-UBM stands in for `robust`, which is tested elsewhere."""
     folder = tmp_path_factory.mktemp("noise recipe")
     (folder / "other.conf").write_text(
         f"--config={root}/egs/noise/conf/paper.conf\n--model.ubm.num-gauss=8\n"
@@ -58,6 +58,29 @@ def test_noise_hurts_the_papers_system(work):
     )
     assert noisy > clean + 5
     assert (work / "exp/report.html").read_text().count("data:image/svg+xml") == 4
+
+
+def test_a_swapped_conf_is_paired_with_the_first(work):
+    options = ("--lengths", "9,3", "--snrs", "4", "--alphas", "none", "--robust-config", work / "other.conf")
+    run(
+        "egs/noise/run.sh",
+        "--work",
+        work,
+        "--nj",
+        1,
+        *options,
+        "--stage",
+        3,
+        "--mfcc-config",
+        "conf/mfcc_voicebox.conf",
+    )
+    clean = {"noise": "clean", "seconds": "3"}
+    first, swapped = (
+        float(result_rows(work, experiment="noise", metric="eer", system=name, **clean)[0]["value"])
+        for name in ("paper", "paper+mfcc_voicebox")
+    )
+    [paired] = result_rows(work, experiment="paired", system="paper+mfcc_voicebox", baseline="paper", **clean)
+    assert swapped != first and float(paired["value"]) == pytest.approx(swapped - first, abs=1e-2)
 
 
 @pytest.mark.parametrize(

@@ -143,6 +143,15 @@ def accumulate(gmm: Gmm, frames: Floats) -> GmmStats:
     return GmmStats.of_moments(total, gmm.centre, log_likelihood)
 
 
+def accumulate_dense(gmm: Gmm, frames: Floats) -> GmmStats:
+    """`accumulate` in NumPy alone. It is slower, but spares the half second that loading Numba takes."""
+    total, log_likelihood = np.zeros((gmm.size, 1 + 2 * gmm.dim)), 0.0
+    for block in gmm.posterior_blocks(frames):
+        total += block.densities @ (block.moments / block.totals[:, None])
+        log_likelihood += float(block.log_likelihoods.sum(dtype=np.float64))
+    return GmmStats.of_moments(total, gmm.centre, log_likelihood)
+
+
 def moments(frames: Floats, centre: Floats) -> Floats:
     """[frames, dim] to float32 [frames, 1 + 2 dim]: 1, x - centre, and its square."""
     centred = np.asarray(frames - centre, dtype=np.float32)

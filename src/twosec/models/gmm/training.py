@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -19,6 +18,8 @@ from twosec.models.gmm.clustering import (
     spread_centres,
 )
 from twosec.settings import Settings, option
+
+EStep = Callable[[Gmm, Floats], GmmStats]
 
 # A component that explains less than this keeps its mean and variance; an estimate would be noise.
 LEAST_COUNT = 1e-3
@@ -44,7 +45,9 @@ class GmmSettings(Settings):
     variance_floor: float = option(0.01, "least variance, as a share of the data's", minimum=1e-6, maximum=1)
 
 
-def train_gmm(frames: Floats, settings: GmmSettings, rng: np.random.Generator) -> Gmm:
+def train_gmm(
+    frames: Floats, settings: GmmSettings, rng: np.random.Generator, e_step: EStep = accumulate
+) -> Gmm:
     """Fit [frames, dim]."""
     if len(frames) < settings.num_gauss:
         raise UserError(
@@ -54,7 +57,7 @@ def train_gmm(frames: Floats, settings: GmmSettings, rng: np.random.Generator) -
     overall = single_gaussian(frames)
     floor = settings.variance_floor * overall.variances[0]
     if settings.init == "split":
-        gmm = start_by_splitting(frames, overall, settings.num_gauss, floor, rng)
+        gmm = start_by_splitting(frames, overall, settings.num_gauss, floor, rng, e_step)
     else:
         sample = _sample(frames, START_FRAMES_PER_GAUSSIAN * settings.num_gauss, rng)
         seed, cluster = (
@@ -64,7 +67,7 @@ def train_gmm(frames: Floats, settings: GmmSettings, rng: np.random.Generator) -
             sample, overall, lambda points: cluster(points, seed(points, settings.num_gauss, rng)), floor
         )
     small = gmm.size <= SMALL_GAUSSIANS and frames.size <= SMALL_VALUES
-    expect = small_e_step(frames, overall.centre) if small else partial(accumulate, frames=frames)
+    expect = small_e_step(frames, overall.centre) if small else lambda model: e_step(model, frames)
     return run_em(gmm, expect, floor, settings.num_iters, settings.tolerance)
 
 
@@ -118,14 +121,16 @@ def start_from_clusters(
     return Gmm(weights, mean + centres * deviation, np.maximum(spread * deviation**2, floor))
 
 
-def start_by_splitting(frames: Floats, gmm: Gmm, size: int, floor: Floats, rng: np.random.Generator) -> Gmm:
+def start_by_splitting(
+    frames: Floats, gmm: Gmm, size: int, floor: Floats, rng: np.random.Generator, e_step: EStep = accumulate
+) -> Gmm:
     """Double the mixture until it has `size` Gaussians, with a few passes over a sample after each split."""
     scale = gmm.variances.mean(axis=0)
     while gmm.size < size:
         gmm = _split_heaviest(gmm, min(gmm.size, size - gmm.size), scale)
         sample = _sample(frames, START_FRAMES_PER_GAUSSIAN * max(gmm.size, 32), rng)
         for _ in range(PASSES_PER_SPLIT):
-            gmm = maximise(gmm, accumulate(gmm, sample), floor)
+            gmm = maximise(gmm, e_step(gmm, sample), floor)
     return gmm
 
 

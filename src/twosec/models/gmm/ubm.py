@@ -12,9 +12,11 @@ import numpy as np
 from twosec.arrays import Floats
 from twosec.errors import UserError
 from twosec.models.background import SESSIONS_PER_BLOCK, Background, Session, batches
-from twosec.models.gmm import Gmm, GmmStats, accumulate
+from twosec.models.gmm import Gmm, GmmStats, accumulate, accumulate_dense
 from twosec.models.gmm.training import (
+    PASSES_PER_SPLIT,
     START_FRAMES_PER_GAUSSIAN,
+    EStep,
     GmmSettings,
     run_em,
     single_gaussian,
@@ -22,6 +24,9 @@ from twosec.models.gmm.training import (
 )
 from twosec.seeds import rng_for
 from twosec.settings import Settings, option
+
+# Below this many densities (frames times Gaussians, over all passes), loading Numba costs more than it saves.
+DENSE_WORK = 2e8
 
 
 @dataclass(frozen=True)
@@ -44,9 +49,11 @@ def train_ubm(background: Background, settings: UbmSettings) -> Gmm:
         return _train_by_sex(background, settings)
     sample = background.sample_rows(START_FRAMES_PER_GAUSSIAN * max(settings.num_gauss, 32))
     start = GmmSettings(settings.num_gauss, "split", num_iters=0, variance_floor=settings.variance_floor)
+    frames = PASSES_PER_SPLIT * len(sample) + background.rows * settings.num_iters / settings.subsample
+    e_step = accumulate_dense if frames * settings.num_gauss < DENSE_WORK else accumulate
     return run_em(
-        train_gmm(sample, start, rng_for(background.seed, "ubm")),
-        lambda gmm: background.total(_accumulate_ubm, gmm=gmm, subsample=settings.subsample),
+        train_gmm(sample, start, rng_for(background.seed, "ubm"), e_step),
+        lambda gmm: background.total(_accumulate_ubm, gmm=gmm, subsample=settings.subsample, e_step=e_step),
         settings.variance_floor * single_gaussian(sample).variances[0],
         settings.num_iters,
     )
@@ -99,8 +106,8 @@ def _train_by_sex(background: Background, settings: UbmSettings) -> Gmm:
     )
 
 
-def _accumulate_ubm(sessions: Iterable[Session], gmm: Gmm, subsample: int) -> GmmStats:
-    total = accumulate(gmm, np.empty((0, gmm.dim), np.float32))
+def _accumulate_ubm(sessions: Iterable[Session], gmm: Gmm, subsample: int, e_step: EStep) -> GmmStats:
+    total = e_step(gmm, np.empty((0, gmm.dim), np.float32))
     for batch in batches(sessions, SESSIONS_PER_BLOCK):
-        total += accumulate(gmm, np.concatenate([matrix[::subsample] for _, matrix in batch]))
+        total += e_step(gmm, np.concatenate([matrix[::subsample] for _, matrix in batch]))
     return total

@@ -48,7 +48,7 @@ def choose_training_data(background: DataDir, settings: PaperSetting) -> tuple[D
     speakers = background.by_speaker()
     order = _shuffled(list(speakers), settings.seed)
     wide, narrow = (
-        background.having(one for speaker in order[:count] for one in speakers[speaker])
+        background.having(utterance for speaker in order[:count] for utterance in speakers[speaker])
         for count in (settings.background_speakers or None, UBM_SPEAKERS)
     )
     return wide, narrow
@@ -82,15 +82,15 @@ def cut_tests(others: DataDir, sexes: Mapping[str, str], settings: PaperSetting,
             "in other chapters; shorten --lengths, or check that the corpus has its SPEAKERS.TXT"
         )
     write_skipped(out.path, skipped)
-    return DataDir(tests, {one.speaker: sexes[one.speaker] for one in tests})
+    return DataDir(tests, {utterance.speaker: sexes[utterance.speaker] for utterance in tests})
 
 
 def sweep_tests(tests: DataDir) -> DataDir:
     """Those of the length nearest to two seconds."""
-    lengths = [round((one.end or 0) - one.start, 6) for one in tests.utterances]
+    lengths = [round((utterance.end or 0) - utterance.start, 6) for utterance in tests.utterances]
     nearest = headline_length(lengths)
     return tests.having(
-        one for one, length in zip(tests.utterances, lengths, strict=True) if length == nearest
+        utterance for utterance, length in zip(tests.utterances, lengths, strict=True) if length == nearest
     )
 
 
@@ -133,6 +133,6 @@ def _shuffled(speakers: list[str], seed: int) -> list[str]:
 
 def _joined_recordings(utterances: Sequence[Utterance], skipped: dict[str, str]) -> Floats:
     """The whole of each recording that these utterances lie in, at 8 kHz."""
-    whole = {one.source: replace(one, start=0.0, end=None) for one in utterances}
+    whole = {utterance.source: replace(utterance, start=0.0, end=None) for utterance in utterances}
     pieces = [resample(*audio, TELEPHONE_RATE) for _, audio in load_utterances(whole.values(), skipped)]
     return np.concatenate([np.empty(0, np.float32), *pieces])
