@@ -9,7 +9,7 @@ def test_synthetic_voices(tmp_path):
     run(RECIPE, "--work", tmp_path, "--nj=1", *QUICK)
     headline = result_rows(tmp_path, experiment="headline", source="synthetic", trials="30")
     assert [row["system"] for row in headline] == ["mfcc", "nrd", "mfcc+nrd", "mfcc+nrd fused"]
-    assert all(float(row["value"]) > 50 for row in headline)
+    assert [float(row["value"]) for row in headline] == pytest.approx([96.7, 73.3, 86.7, 93.3], abs=7)
     assert result_rows(tmp_path, experiment="thesis_protocol", system="mfcc13+nrd5")
     assert "synthetic" in (tmp_path / "exp/report.html").read_text()
 
