@@ -24,6 +24,7 @@ from twosec.system.conditioning import condition, load_speech
 from twosec.system.conf import SharedSettings, SystemSettings
 from twosec.system.expert_conf import ExpertSettings
 from twosec.system.front_ends.base import Speech
+from twosec.system.front_ends.nrd import Nrd
 from twosec.system.front_ends.source import Source
 from twosec.system.recogniser import FILE_KIND, FILE_VERSION, System
 from twosec.system.storage import from_int8, to_int8
@@ -147,6 +148,14 @@ def test_the_source_front_end_keeps_voiced_frames_and_survives_a_whisper(sets):
     assert frames[:, 5:] == pytest.approx(nrd[nrd.any(axis=1), 12:])
     whisper = source.compute(Speech(np.random.default_rng(0).normal(0, 0.05, rate).astype("f"), rate))
     assert whisper.shape == (1, 35) and not whisper[:, 4:].any()
+
+
+def test_the_nrd_front_ends_take_any_form(sets):
+    speech, settings = Speech(*sounds(sets["enroll"])[0]), NrdSettings(form="circle", harmonics=(2, 3))
+    expected = compute_nrd(speech.samples, speech.rate, settings)
+    expected = expected[expected.any(axis=1)]
+    assert Nrd(**vars(settings)).compute(speech) == pytest.approx(expected)
+    assert Source(num_ceps=4, nrd=settings).compute(speech)[:, 5:] == pytest.approx(expected)
 
 
 def test_calibration_speakers_are_kept_from_the_models(sets):

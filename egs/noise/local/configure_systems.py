@@ -23,5 +23,5 @@ def main(
     ] = None,
     nrd_config: Annotated[Path | None, "a conf of steps/compute_nrd.py, for every part with NRD"] = None,
 ) -> str:
-    chosen = [(paper_conf, Path(data_dir, "speech/ubm")), (robust_conf, Path(data_dir, "speech/background"))]
+    chosen = [(paper_conf, Path(data_dir, "ubm")), (robust_conf, Path(data_dir, "speech/background"))]
     return plan_systems(chosen, mfcc_config, nrd_config, 0, Path(exp_dir))

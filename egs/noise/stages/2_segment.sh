@@ -2,9 +2,9 @@
 . local/conditions.sh
 jobs=(--nj "$nj" --cmd "$cmd")
 
-# The tests stay whole, as the experiment fixes their lengths.
+# The paper's UBM, enrolment and test speech stay whole, as its experiment fixes them.
 steps/segment.py "${jobs[@]}" --config "$segment_config" --keep-unusable=true \
-  "$data"/{background,ubm,enroll} "$data/speech"
+  "$data/background" "$data/speech/background"
 
 steps/estimate_alpha.py --source "$source" --out-dir "$exp/results/alpha" "$data/noise"
 

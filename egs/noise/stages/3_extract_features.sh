@@ -12,5 +12,5 @@ while read -r -u 3 name; do
     steps/compute_calibration_feats.py "${jobs[@]}" "${system[@]}" "$background" "$calibration_feats"
   fi
   steps/compute_trial_feats.py "${jobs[@]}" "${system[@]}" --gate="$gate" \
-    --enroll "$data/speech/enroll" "${tests[@]}" "$trial_feats"
+    --enroll "$data/enroll" "${tests[@]}" "$trial_feats"
 done 3<"$exp/systems"
