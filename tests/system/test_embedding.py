@@ -28,9 +28,8 @@ def write_network(tmp_path):
     """Networks with WeSpeaker's input and output. The default one gives each band's mean square."""
     try:
         import onnx
-        import onnxruntime  # noqa: F401
     except ImportError:
-        require(False, "needs the neural and peers extras")
+        require(False, "needs the peers extra")
 
     def write(
         body="squares = Mul(feats, feats)\n embs = ReduceMean<axes=[1], keepdims=0>(squares)", bands=80
@@ -152,9 +151,6 @@ def test_hub_ids_name_one_file(monkeypatch, tmp_path):
         identify_network("a/two")
     with pytest.raises(UserError, match=r"can't download .*404"):
         identify_network("a/one@gone")
-    monkeypatch.setitem(sys.modules, "huggingface_hub", None)
-    with pytest.raises(UserError, match=r"twosec\[neural\]"):
-        identify_network("a/one")
 
 
 def test_vectors_made_elsewhere_are_looked_up_by_id(settings_for, background, tmp_path):

@@ -1,10 +1,9 @@
-"""Pretrained ONNX networks, from a file or the Hugging Face hub. They need the `neural` extra."""
+"""Pretrained ONNX speaker networks, from a file, the Hugging Face hub or a model that carries its own."""
 
 import functools
-import importlib
 import re
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,56 +11,88 @@ from twosec.arrays import Floats
 from twosec.errors import UserError
 from twosec.io.output.fingerprint import file_sha256
 
+DEFAULT_NETWORK = (
+    "csukuangfj/speaker-embedding-models@0743f301363dec56491a490f6d6cbc9d67f9a3bf"
+    ":3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx"
+)
+"""3D-Speaker's CAM++ (Apache-2.0), as sherpa-onnx exports it."""
+PINNED_SHA256 = {DEFAULT_NETWORK: "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2"}
+
 _HUB_ID = re.compile(r"(?P<repository>\w[\w.-]*/[\w.-]+)(@(?P<revision>[\w.-]+))?(:(?P<file>.+))?")
+_carried: dict[str, Callable[[], bytes]] = {}
 
 
 class Network:
-    """Maps features [batch, frames, bands], its only input, to vectors [batch, dim], its first output."""
+    """Maps features [batch, frames, bands], its only input, to vectors [batch, dim], its first output.
 
-    def __init__(self, path: Path) -> None:
-        runtime = _neural_module("onnxruntime")
-        options = runtime.SessionOptions()
+    NeMo's exports take [batch, bands, frames] and the lengths, and their vectors are the second output.
+    """
+
+    def __init__(self, name: str, content: Path | bytes) -> None:
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # jobs already fill the cores
         options.log_severity_level = 4  # failures come as exceptions anyway
-        self.path = path
+        self.name = name
         try:
-            self._session = runtime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # onnxruntime's errors share no other base
-            raise UserError(f"{path} is not an ONNX model that can be loaded: {error}") from None
-        inputs = self._session.get_inputs()
-        if len(inputs) != 1 or len(inputs[0].shape) != 3:
-            found = ", ".join(f"{one.name} {one.shape}" for one in inputs)
-            raise UserError(f"{path} should take one input of [batch, frames, bands], but takes {found}")
-        self._input = inputs[0]
+            raise UserError(f"{name} is not an ONNX model that can be loaded: {error}") from None
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+        self._inputs = self._session.get_inputs()
+        ranks = [len(given.shape) for given in self._inputs]
+        self._is_nemo = self.metadata.get("framework") == "nemo" and ranks == [3, 1]
+        if ranks != [3] and not self._is_nemo:
+            found = ", ".join(f"{given.name} {given.shape}" for given in self._inputs)
+            raise UserError(f"{name} should take one input of [batch, frames, bands], but takes {found}")
 
     def embed(self, features: Floats) -> Floats:
-        """[frames, bands] to [dim]."""
+        """[batch, frames, bands] to [batch, dim]."""
+        batch, frames, _ = features.shape
+        if batch > 1 and self._inputs[0].shape[0] == 1:
+            return np.vstack([self.embed(window[None]) for window in features])
+        values = [features.swapaxes(1, 2), np.full(batch, frames, np.int64)] if self._is_nemo else [features]
+        feed = {given.name: value for given, value in zip(self._inputs, values, strict=True)}
         try:
-            return np.ravel(self._session.run(None, {self._input.name: features[None]})[0])
+            return np.reshape(self._session.run(None, feed)[1 if self._is_nemo else 0], (batch, -1))
         except Exception as error:
-            failure = f"{self.path} takes {self._input.shape} and failed on {[1, *features.shape]}"
+            failure = f"{self.name} takes {self._inputs[0].shape} and failed on {list(values[0].shape)}"
             reason = " ".join(str(error).split())
             raise UserError(f"{failure}; check --features.num-mel-bins: {reason}") from None
+
+
+def carry_network(sha256: str, read: Callable[[], bytes]) -> None:
+    """Say where the network with this sum is at hand. It is read only if it is used."""
+    _carried[sha256] = read
 
 
 @functools.cache
 def load_network(name: str, sha256: str) -> Network:
     """Any file but the one with this sum is refused, since vectors of two networks can't be compared."""
-    path = _locate(name)[1]
+    if sha256 in _carried:
+        return Network(name, _carried[sha256]())
+    path = locate_network(name)[1]
     if sha256 and file_sha256(path) != sha256.lower():
         raise UserError(
             f"{name} is not the network with SHA-256 {sha256}; restore it, or train and enrol again"
         )
-    return Network(path)
+    return Network(name, path)
 
 
 def identify_network(name: str) -> tuple[str, str]:
     """A name that finds the same file from any folder, and the file's SHA-256."""
-    full_name, path = _locate(name)
-    return full_name, file_sha256(path)
+    full_name, path = locate_network(name)
+    sha256 = file_sha256(path)
+    if sha256 != PINNED_SHA256.get(full_name, sha256):
+        raise UserError(
+            f"the download of {name} has SHA-256 {sha256}, not {PINNED_SHA256[full_name]}; "
+            f"delete {path.resolve()} and try again"
+        )
+    return full_name, sha256
 
 
-def _locate(name: str) -> tuple[str, Path]:
+def locate_network(name: str) -> tuple[str, Path]:
     """`name` is a file, or a hub id, OWNER/REPOSITORY[@REVISION][:FILE], which is downloaded once."""
     if (path := Path(name).expanduser().absolute()).is_file():
         return str(path), path
@@ -70,7 +101,9 @@ def _locate(name: str) -> tuple[str, Path]:
         raise UserError(
             f"the network {name!r} is neither a file nor a Hugging Face id, OWNER/REPOSITORY[:FILE]"
         )
-    hub, repository, revision = _neural_module("huggingface_hub"), hub_id["repository"], hub_id["revision"]
+    import huggingface_hub as hub
+
+    repository, revision = hub_id["repository"], hub_id["revision"]
     try:
         listed = [] if hub_id["file"] else hub.list_repo_files(repository, revision=revision)
         files = [hub_id["file"]] if hub_id["file"] else [file for file in listed if file.endswith(".onnx")]
@@ -79,13 +112,6 @@ def _locate(name: str) -> tuple[str, Path]:
             return f"{name.partition(':')[0]}:{files[0]}", path
     except Exception as error:  # its type depends on the HTTP library that the hub's version uses
         reason = str(error.__cause__ or error).strip().partition("\n")[0]
-        remedy = "fetch the file yourself, and give its path as --features.network"
+        remedy = "fetch the file yourself, and give its path as --network"
         raise UserError(f"can't download {name} ({reason}); {remedy}") from None
     raise UserError(f"{name} has {len(files)} ONNX files, {files}; name one, as {name}:FILE")
-
-
-def _neural_module(name: str) -> Any:
-    try:
-        return importlib.import_module(name)
-    except ImportError:
-        raise UserError(f"a pretrained network needs {name}: pip install 'twosec[neural]'") from None

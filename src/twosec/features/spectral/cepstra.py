@@ -17,6 +17,7 @@ from twosec.settings import option
 KALDI_FULL_SCALE = 32768.0
 KALDI_FLOOR = float(np.finfo(np.float32).eps)
 VOICEBOX_POWER_FLOOR = 1e-20
+NEMO_GUARD = 2.0**-24
 SMALLEST = float(np.finfo(np.float32).tiny)
 
 
@@ -25,11 +26,15 @@ class CepstraSettings(TrajectorySettings, SpectrumSettings):
     """The defaults are Kaldi's MFCC without dither."""
 
     convention: str = option(
-        "kaldi", "whose sample scale, log floor and energy to follow", choices=("kaldi", "voicebox")
+        "kaldi",
+        "whose sample scale, log floor and energy to follow; torchaudio is Kaldi's with samples within +-1",
+        choices=("kaldi", "voicebox", "torchaudio", "nemo"),
     )
     dither: float = option(0.0, "deviation of added noise, in 16-bit steps", minimum=0, maximum=32768)
     envelope: str = option(
-        "mel", "mel bands, linear bands or linear prediction", choices=("mel", "linear", "lpc")
+        "mel",
+        "mel bands, Slaney's mel bands (as in librosa), linear bands or linear prediction",
+        choices=("mel", "slaney", "linear", "lpc"),
     )
     num_mel_bins: int = option(23, "bands; 0 is Voicebox's rule, 3 ln(rate)", minimum=0, maximum=1024)
     low_freq: float = option(20.0, "lower edge of the bands, Hz", minimum=0)
@@ -79,8 +84,11 @@ def compute_cepstra(
         samples = samples + noise * (settings.dither / KALDI_FULL_SCALE)
     envelopes, energy, peak_power = _envelopes(samples, starts, rate, settings)
 
-    kaldi = settings.convention == "kaldi"
-    gain, floor = (KALDI_FULL_SCALE**2, KALDI_FLOOR) if kaldi else (1.0, VOICEBOX_POWER_FLOOR * peak_power)
+    kaldi = settings.convention != "voicebox"
+    gain = KALDI_FULL_SCALE**2 if settings.convention == "kaldi" else 1.0
+    floor = KALDI_FLOOR if kaldi else VOICEBOX_POWER_FLOOR * peak_power
+    if settings.convention == "nemo":  # which adds its floor
+        envelopes, floor = envelopes + NEMO_GUARD, NEMO_GUARD
     orders = range(settings.first_cep, settings.first_cep + settings.num_ceps)
     if settings.envelope == "lpc":
         filters, residual = levinson(envelopes)

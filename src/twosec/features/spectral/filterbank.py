@@ -32,8 +32,20 @@ def triangles(scale: str, count: int, fft_length: int, rate: int, low: float, hi
     """[bins, filters]: triangles of height 1, straight and evenly spaced on the mel or linear scale."""
     warp = mel if scale == "mel" else np.asarray
     hertz = np.arange(fft_length // 2 + 1) * rate / fft_length
+    if scale == "slaney":
+        return slaney_triangles(hertz, count, low, high)
     position = (count + 1) * (warp(hertz) - warp(low)) / (warp(high) - warp(low))
     return np.asarray(np.maximum(0, 1 - np.abs(position[:, None] - np.arange(1, count + 1))))
+
+
+def slaney_triangles(hertz: Floats, count: int, low: float, high: float) -> Floats:
+    """[bins, filters]: of area 1, straight in Hz, spaced evenly below 1 kHz and by equal ratios above."""
+    growth = np.log(6.4) * 15 / 27
+    ends = [edge / 1000 if edge < 1000 else 1 + np.log(edge / 1000) / growth for edge in (low, high)]
+    warped = np.linspace(ends[0], ends[1], count + 2)
+    corners = 1000 * np.where(warped < 1, warped, np.exp(growth * (warped - 1)))
+    filters = (corners[first : first + 3] for first in range(count))
+    return np.column_stack([np.interp(hertz, at, [0, 2 / (at[2] - at[0]), 0]) for at in filters])
 
 
 @functools.lru_cache(maxsize=32)
