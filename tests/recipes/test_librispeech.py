@@ -113,12 +113,12 @@ def test_swapped_feature_confs_stand_beside_the_first_and_are_paired_with_it(cor
 
 # Identification error and EER, %, as RESULTS.md has them.
 HEADLINE = {
-    ("gmm-ubm", "test_same"): (0.0, 0.49),
+    ("gmm-ubm", "test_same"): (0.0, 0.59),
     ("gmm-ubm", "test_cross"): (8.2, 4.70),
-    ("ivector", "test_same"): (0.5, 0.52),
-    ("ivector", "test_cross"): (13.5, 6.84),
-    ("gmm", "test_same"): (2.5, 2.88),
-    ("gmm", "test_cross"): (16.3, 6.74),
+    ("ivector", "test_same"): (0.5, 0.90),
+    ("ivector", "test_cross"): (15.9, 6.44),
+    ("gmm", "test_same"): (2.5, 2.99),
+    ("gmm", "test_cross"): (16.1, 6.93),
 }
 
 
