@@ -17,6 +17,7 @@ from twosec.errors import UserError
 from twosec.io.audio import Audio
 from twosec.jobs.messages import read_message, write_message
 from twosec.jobs.request import parse_request
+from twosec.jobs.schedulers import ALIVE, Slurm
 from twosec.jobs.site_conf import submit_command
 from twosec.models.gmm.training import GmmSettings, train_gmm
 
@@ -169,3 +170,22 @@ def test_messages_carry_what_jobs_need(tmp_path):
     assert found[2].rate == 8
     with pytest.raises(TypeError, match="can't be sent"):
         write_message(tmp_path / "message", os.system)
+
+
+def test_an_array_on_another_cluster_is_watched_and_cancelled_there(tmp_path, monkeypatch):
+    """The stand-ins answer as Slurm's programs do, and know the job only when its cluster is named."""
+    programs = {
+        "sbatch": "echo '77;east.2'",
+        "squeue": """[[ $* == *--clusters=east.2*--jobs=77 ]] || { echo 'Invalid job id' >&2; exit 1; }
+            printf 'CLUSTER: east.2\\n1 PENDING\\n'""",
+        "scancel": f'echo "$@" >{tmp_path}/cancelled',
+    }
+    for name, script in programs.items():
+        (tmp_path / name).write_text(f"#!/bin/bash\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    (tmp_path / "site.conf").write_text("command sbatch")
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    array = Slurm().submit(parse_request(["x.log", "true"]), tmp_path / "site.conf", tmp_path / "script")
+    assert Slurm().states(array) == {1: ALIVE}
+    Slurm().cancel(array)
+    assert (tmp_path / "cancelled").read_text() == "--clusters=east.2 77\n"

@@ -56,8 +56,17 @@ class Slurm:
 
     def states(self, array: str) -> Mapping[int, str] | None:
         # squeue needs no accounting database, and remembers an ended job for five minutes by default.
+        number, cluster = self._parts(array)
         answer = _ask(
-            ["squeue", "--noheader", "--array", "--states=all", "--format=%K %T", f"--jobs={array}"]
+            [
+                "squeue",
+                *cluster,
+                "--noheader",
+                "--array",
+                "--states=all",
+                "--format=%K %T",
+                f"--jobs={number}",
+            ]
         )
         if answer is None or answer.returncode:
             return {} if answer and "Invalid job id" in answer.stderr else None
@@ -71,7 +80,13 @@ class Slurm:
         }
 
     def cancel(self, array: str) -> None:
-        _ask(["scancel", array])
+        number, cluster = self._parts(array)
+        _ask(["scancel", *cluster, number])
+
+    def _parts(self, array: str) -> tuple[str, list[str]]:
+        """On a site with several clusters, a number means nothing without the option that names its own."""
+        number, _, cluster = array.partition(";")
+        return number, [f"--clusters={cluster}"] if cluster else []
 
 
 class GridEngine:
@@ -109,7 +124,9 @@ def _submit(command: Sequence[str], folder: Path, conf: Path) -> str:
     except FileNotFoundError:
         raise UserError(f"there is no {command[0]} here; off a cluster, use utils/run.py in cmd.sh") from None
     # Slurm answers `ID` or `ID;cluster`, and Grid Engine `ID.1-N:1`.
-    if answer.returncode or not (ids := re.findall(r"^(\d+)(?:[;.].*)?$", answer.stdout, re.MULTILINE)):
+    if answer.returncode or not (
+        ids := re.findall(r"^(\d+(?:;\S+)?)(?:\..*)?\s*$", answer.stdout, re.MULTILINE)
+    ):
         said = " ".join((answer.stderr or answer.stdout).split())
         raise UserError(f"{command[0]} refused the jobs: {said} (the site's settings are in {conf})")
     return str(ids[-1])
