@@ -1,12 +1,12 @@
 """NNge's inner loops, compiled. Sums run in Weka's order, so that ties fall the same way."""
 
 import numpy as np
-from numba import njit
 
 from twosec.arrays import Bools, Floats, Ints
+from twosec.compiled import compiled
 
 
-@njit(cache=True)
+@compiled()
 def running_weights(points: Floats, labels: Ints, bins: int) -> Floats:
     """Each attribute's mutual information with the class over rows 0 ... n: [rows, attributes]."""
     weights = np.zeros(points.shape)
@@ -32,7 +32,7 @@ def running_weights(points: Floats, labels: Ints, bins: int) -> Floats:
     return weights
 
 
-@njit(cache=True)
+@compiled()
 def _mutual_information(joint: Floats, class_sizes: Floats, rows: int) -> float:
     bits = 0.0
     for cell in joint:
@@ -45,7 +45,7 @@ def _mutual_information(joint: Floats, class_sizes: Floats, rows: int) -> float:
     return bits
 
 
-@njit(cache=True)
+@compiled()
 def squared_distances(lows: Floats, highs: Floats, point: Floats, weights: Floats, ranges: Floats) -> Floats:
     """From a point to each box of `lows` and `highs`, [attributes, boxes]. Returns [boxes]."""
     sums = np.zeros(lows.shape[1])
@@ -58,7 +58,7 @@ def squared_distances(lows: Floats, highs: Floats, point: Floats, weights: Float
     return sums / len(point) ** 2
 
 
-@njit(cache=True)
+@compiled()
 def touching(lows: Floats, highs: Floats, count: int, low: Floats, high: Floats) -> Bools:
     """Which of the first `count` boxes, [attributes, room], meet the box from `low` to `high`."""
     meets = np.ones(count, dtype=np.bool_)

@@ -1,9 +1,9 @@
 """What follows a mixture's matrix product, compiled: in NumPy it would take twice as long as the product."""
 
 import numpy as np
-from numba import njit
 
 from twosec.arrays import Floats
+from twosec.compiled import compiled
 
 # exp(x) is exp(x / 32) ** 32: Taylor's cubic and five squarings, which keep log-likelihoods within 1e-4.
 _SQUARINGS = 5
@@ -14,7 +14,7 @@ _FLOOR = np.float32(-32)  # the cubic holds no further, and such densities add n
 _LOG_POSTERIOR_FLOOR = np.float32(-12)
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def add_likely(log_densities: Floats, best: Floats, moments: Floats, total: Floats) -> float:
     """Add each frame's `moments` to the `total` of its likely components, by posterior.
 
@@ -46,7 +46,7 @@ def exponentiate_small(log_densities: Floats) -> tuple[Floats, Floats]:
     return totals, best + np.log(totals)
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _exponentiate(densities: Floats, best: Floats) -> Floats:
     totals = np.zeros(len(best), np.float32)
     for component in range(len(densities)):
