@@ -3,6 +3,7 @@
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -21,21 +22,38 @@ def program_name() -> str:
 
 
 def run_program(work: Callable[[], int | None], name: str = "", failure_code: int = 1) -> NoReturn:
-    # As exceptions, these let jobs be cancelled and drafts removed on the way out.
-    for fatal in (signal.SIGTERM, signal.SIGHUP):
+    """`failure_code` is that of any error or crash, so it must be one that no answer has."""
+    received: list[int] = []
+
+    def stop(number: int, _: object) -> NoReturn:
+        received.append(number)
+        sys.exit(128 + number)  # as an exception, so that jobs are cancelled and drafts removed
+
+    for fatal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(fatal) != signal.SIG_IGN:  # as under nohup
-            signal.signal(fatal, lambda number, _: sys.exit(128 + number))
+            signal.signal(fatal, stop)
     try:
-        sys.exit(work())
-    except KeyboardInterrupt:
-        sys.exit(128 + signal.SIGINT)
+        code = work()
+        sys.stdout.flush()  # an answer that can't be written is none
     except BrokenPipeError:
-        sys.exit(128 + signal.SIGPIPE)
-    except UserError as error:
+        code = 128 + signal.SIGPIPE
+    except Exception as error:
+        code = failure_code
+        if not received:
+            _report(error, name or program_name())
+    # A library may swallow the signal's exception in a callback, or turn it into another.
+    sys.exit(128 + received[0] if received else code)
+
+
+def _report(error: Exception, name: str) -> None:
+    if isinstance(error, UserError):
         message = str(error)
-    except OSError as error:
+    elif isinstance(error, OSError):
         message = f"{error.strerror or error}" + (f": {error.filename}" if error.filename else "")
-    except MemoryError:
+    elif isinstance(error, MemoryError):
         message = "out of memory; use more jobs, or ask for more with --mem in cmd.sh"
-    print(f"{name or program_name()}: error: {message}", file=sys.stderr)
-    sys.exit(failure_code)
+    else:
+        sys.excepthook(type(error), error, error.__traceback__)
+        message = "it crashed, and gave no result; the lines above say where"
+    with suppress(OSError):
+        print(f"{name}: error: {message}", file=sys.stderr)

@@ -17,6 +17,10 @@ CHANNELS = {"a": 1, "left": 1, "b": 2, "right": 2}
 
 
 def main() -> None:
+    run_program(lambda: _run(_parse_arguments()), "twosec", ERROR)
+
+
+def _parse_arguments() -> argparse.Namespace:
     parser = build_parser()
     arguments, unparsed = parser.parse_known_args()
     # argparse closes a list of files at the first option, and leaves over those that follow it.
@@ -24,7 +28,7 @@ def main() -> None:
         parser.error(f"unrecognized arguments: {' '.join(unparsed)}")
     if unparsed:
         arguments.audio += unparsed
-    run_program(lambda: _run(arguments), "twosec", ERROR)
+    return arguments
 
 
 def build_parser() -> argparse.ArgumentParser:
