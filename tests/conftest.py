@@ -50,6 +50,18 @@ def kaldi():
 
 
 @pytest.fixture(scope="session")
+def ffmpeg():
+    require(program := shutil.which("ffmpeg"), "needs FFmpeg's program")
+    return program
+
+
+@pytest.fixture(scope="session")
+def sox():
+    require(program := shutil.which("sox"), "needs SoX")
+    return program
+
+
+@pytest.fixture(scope="session")
 def weka():
     """The command that runs a Weka class."""
     jar = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))

@@ -113,11 +113,10 @@ def test_a_cold_start_imports_nothing_slow(command, tmp_path):
     command("enroll", "s", "a", files[0])
     imported = imported_by("identify", "s", *files)
     assert "numpy" in imported
-    assert not imported & {"scipy", "sklearn", "pandas", "numba", "matplotlib", "psutil", "tqdm"}
+    assert not imported & {"scipy", "sklearn", "pandas", "numba", "matplotlib", "psutil", "tqdm", "av", "bs4"}
 
 
 def test_every_format_gets_its_right_answer(command, corpora):
-    pytest.importorskip("desphere", reason="needs the codecs extra")
     formats = corpora / "formats"
     command("enroll", "s", "reader", formats / "speech/pcm_le_16k.sph")
     command("enroll", "s", "counter", formats / "sph2pipe/123_1pcle.wav")
@@ -137,7 +136,8 @@ def test_every_format_gets_its_right_answer(command, corpora):
                 for results in (sides, twin)
             )
             assert ours == pytest.approx(theirs, rel=1e-3)
-            assert (len(sides), sides[0]["speaker"]) == (int(name[4]), "counter"), name
+            # Where there is a second channel, it is the first upside down.
+            assert [side["speaker"] for side in sides] == ["counter"], name
         else:
             assert {result["decision"] for result in sides} == {
                 "unknown" if "voice" in name else "cannot tell"

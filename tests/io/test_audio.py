@@ -6,7 +6,7 @@ import pytest
 import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
-from programs import write_noise, write_tables
+from programs import run, write_noise, write_tables
 
 from twosec.errors import UnusableAudio, UserError
 from twosec.io.audio import open_audio, read_audio
@@ -56,30 +56,55 @@ def test_every_sample_file_is_read_and_shorten_is_exact(corpora):
         expected = soundfile.read(
             plain if "sph2pipe" in path.parts else path, dtype="float32", always_2d=True
         )[0]
-        np.testing.assert_allclose(samples, expected, atol=1e-6, err_msg=str(path))
-
-
-def test_m4a_is_decoded_with_the_codecs_extra(tmp_path):
-    av = pytest.importorskip("av", reason="needs the codecs extra")
-    tone = (0.5 * np.sin(2 * np.pi * 500 * np.arange(16000) / 16000)).astype(np.float32)
-    with av.open(tmp_path / "a.m4a", "w") as container:
-        stream = container.add_stream("aac", rate=16000, layout="mono")
-        frame = av.AudioFrame.from_ndarray(tone[None], format="fltp", layout="mono")
-        frame.sample_rate = 16000
-        container.mux([*stream.encode(frame), *stream.encode(None)])
-    samples, rate = read_audio(tmp_path / "a.m4a", start=0.25, end=0.75)
-    assert (rate, np.abs(np.fft.rfft(samples)).argmax()) == (16000, 250)
+        # The reference decodes MP3 and Opus with other libraries, which round and resample otherwise.
+        if path.suffix == ".opus":
+            assert np.std(samples - expected) < 0.1 * np.std(expected)
+        else:
+            tolerance = 1e-5 if path.suffix == ".mp3" else 1e-6
+            np.testing.assert_allclose(samples, expected, atol=tolerance, err_msg=str(path))
 
 
 @pytest.mark.parametrize(
-    "header", [b"#!AMR\n", b"\0\0\0\x20ftypM4A ", b"NIST_1A\nsample_coding -s26 pcm,embedded-shorten-v2.00"]
+    ("riff", "data"),
+    [(0, 0), (36, 0), (8036, 8000), (16036, 0), (0x7FFFF024, 0x7FFFF000), (2**32 - 1, 2**32 - 1)],
 )
-def test_without_the_extra_the_message_names_it(tmp_path, monkeypatch, header):
-    for module in ("av", "desphere"):
-        monkeypatch.setitem(sys.modules, module, None)
-    (tmp_path / "a").write_bytes(header)
-    with pytest.raises(UserError, match="needs the codecs extra"):
-        read_audio(tmp_path / "a")
+def test_a_wav_whose_sizes_were_never_filled_in_is_whole(tmp_path, riff, data):
+    content = bytearray((path := write_noise(tmp_path / "a.wav")).read_bytes())
+    whole = read_audio(path).samples
+    content[4:8], content[40:44] = riff.to_bytes(4, "little"), data.to_bytes(4, "little")
+    path.write_bytes(content)
+    np.testing.assert_array_equal(read_audio(path).samples, whole)
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [
+        b"LIST\xe8\3\0\0" + b"x" * 1000,
+        b"LIST\xe8\3\0\0" + b"x" * 500,
+        b"cue \x01\1\0\0" + b"x" * 257 + b"id3 \0\2\0\0" + b"x" * 512,
+        b"ID3\3\0" + b"x" * 900,
+        b"TAG" + b"x" * 125,
+    ],
+    ids=["tag", "cut tag", "odd chunk unpadded", "ID3v2", "ID3v1"],
+)
+def test_what_follows_the_samples_of_a_wav_is_not_audio(tmp_path, tail):
+    path = write_noise(tmp_path / "a.wav")
+    path.write_bytes(path.read_bytes() + tail)
+    assert len(read_audio(path).samples) == 8000
+
+
+def test_joined_sphere_files_are_whole(tmp_path):
+    parts = [write_noise(tmp_path / f"{n}.sph", seed=n, format="NIST") for n in range(2)]
+    (tmp_path / "both").write_bytes(b"".join(part.read_bytes() for part in parts))
+    expected = np.concatenate([read_audio(part).samples for part in parts])
+    np.testing.assert_array_equal(read_audio(tmp_path / "both").samples, expected)
+
+
+def test_a_plain_wav_loads_no_other_decoder(tmp_path):
+    code = "import sys, twosec.io.audio as audio; audio.read_audio(sys.argv[1]); print(*sys.modules)"
+    assert not {"av", "desphere", "bs4"} & set(
+        run(sys.executable, "-c", code, write_noise(tmp_path / "a.wav")).split()
+    )
 
 
 @pytest.mark.parametrize("gain", [1, 0.3])

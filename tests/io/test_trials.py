@@ -127,3 +127,26 @@ def test_a_list_past_the_limit_is_refused_from_its_first_lines(tmp_path):
         file.truncate(6 * 600_000_000)  # sparse, so it takes no room
     with pytest.raises(UserError, match="about 600,000,000 lines, and the limit is 500,000,000"):
         read_scores(tmp_path / "scores")
+
+
+SRE18_KEY = """\
+modelid\tsegmentid\tside\ttargettype\tnum_enroll_segs\tphone_num_match\tgender\tsource_type\tdata_source
+1001_sre18\taa_sre18\ta\ttarget\t1\tY\tmale\tpstn\tcmn2
+1001_sre18\taa_sre18\tb\tnontarget\t1\tN\tmale\tvoip\tcmn2
+"""
+SRE18_SCORES = "modelid segmentid side LLR\n1001_sre18 aa_sre18 a 1\n1001_sre18 aa_sre18 b -0.5\n"
+
+
+@pytest.mark.parametrize("first_line", [0, 1])
+def test_nist_keys_and_scores_keep_the_sides_apart(saved, first_line):
+    key, scores = ("".join(text.splitlines(True)[first_line:]) for text in (SRE18_KEY, SRE18_SCORES))
+    assert entries(read_trials(saved(key))) == {"1001_sre18 aa_sre18": True, "1001_sre18 aa_sre18:b": False}
+    assert entries(read_scores(saved(scores))) == {"1001_sre18 aa_sre18": 1, "1001_sre18 aa_sre18:b": -0.5}
+
+
+def test_further_columns_need_titles_or_sides(saved):
+    assert entries(read_trials(saved("model segment targettype segs sex\nm t nontarget 1 f\n"))) == {
+        "m t": False
+    }
+    with pytest.raises(UserError, match=":1: expected `model test score`"):
+        read_scores(saved("m t 3 0.5 1\n"))

@@ -52,3 +52,11 @@ def test_faults_are_named(tmp_path, text, message):
 def test_any_text_gives_known_calls_or_a_message(tmp_path_factory, pieces):
     with suppress(UserError):
         assert set(read(tmp_path_factory.getbasetemp(), "".join(pieces))) <= set(CALLS)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252", "utf-8-sig"])
+def test_a_table_as_excel_encodes_it(tmp_path, encoding):
+    (tmp_path / "truth.txt").write_text(
+        "recording\tspeaker\nação\tJosé\nb\tZoë €\n", encoding, newline="\r\n"
+    )
+    assert read_truth(tmp_path / "truth.txt", ["ação", "b"]) == {"ação": "José", "b": "Zoë €"}

@@ -126,3 +126,44 @@ def test_labels_as_people_type_them(tmp_path, labels, voices):
         "".join(f"{n}\t{n + 1}\t{label}\n" for n, label in enumerate(labels.split()))
     )
     assert [voice.label for voice in read_voices(tmp_path / "a.txt", TurnSettings())] == voices
+
+
+SHORT_GRID = '''File type = "ooTextFile"
+Object class = "TextGrid"
+
+-0.5 5 <exists> 1 ! 2 "comments" count for nothing
+"IntervalTier" "turns" -0.5 5 3
+-0.5 6.25e-05 "Zé"
+6.25e-05 3 "Ana ""A"" item [2]"
+3 5 "Zé"'''
+TURNS = [Voice('Ana "A" item [2]', ((6.25e-05, 3),)), Voice("Zé", ((0, 6.25e-05), (3, 5)))]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_labels_in_any_usual_encoding(tmp_path, encoding):
+    (tmp_path / "a.TextGrid").write_text(SHORT_GRID, encoding, newline="\r\n")
+    assert read_voices(tmp_path / "a.TextGrid", AUTO) == TURNS
+    (tmp_path / "a.txt").write_text("0\t1\tÅsa\n", encoding)
+    assert [voice.label for voice in read_voices(tmp_path / "a.txt", AUTO)] == ["Åsa"]
+
+
+@pytest.mark.parametrize("command", ["Save as text file", "Save as short text file"])
+def test_tiny_and_negative_times_as_praat_writes_them(tmp_path, command):
+    parselmouth = pytest.importorskip("parselmouth")
+    (path := tmp_path / "a.TextGrid").write_text(SHORT_GRID)
+    parselmouth.praat.call(parselmouth.read(str(path)), command, str(path))
+    assert read_voices(path, AUTO) == TURNS
+
+
+def test_a_textgrid_that_is_cut_short_is_refused(tmp_path):
+    (tmp_path / "a.TextGrid").write_text(SHORT_GRID.rpartition("\n")[0])
+    with pytest.raises(UserError, match="not a whole one"):
+        read_voices(tmp_path / "a.TextGrid", AUTO)
+
+
+@given(st.lists(st.sampled_from(["0", "1.5", "-2", "1e99", '"a"', '""', '"', "!", "[1]", "\n"]), max_size=12))
+def test_any_intervals_give_ordered_spans_or_a_message(tmp_path_factory, words):
+    path = tmp_path_factory.getbasetemp() / "intervals.TextGrid"
+    path.write_text('"ooTextFile" "TextGrid" 0 9 1 "IntervalTier" "t" 0 9 1 ' + " ".join(words))
+    with suppress(UserError):
+        assert all((np.diff([-1e-9, *np.ravel(voice.spans)]) > 0).all() for voice in read_voices(path, AUTO))

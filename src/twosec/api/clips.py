@@ -1,20 +1,24 @@
 """What the API takes as audio: a file, a part of one, or samples. And the files that a folder stands for."""
 
 import io
+import logging
 import math
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import soundfile
 from numpy.typing import ArrayLike
 
-from twosec.errors import UserError
-from twosec.io.audio import AUDIO_SUFFIXES, MAX_CHANNELS, RATES, AudioFile, audio_files, decode, open_audio
+from twosec.errors import UnusableAudio, UserError
+from twosec.io.audio import AudioFile, InPlace, decode, open_audio
+from twosec.io.audio.finding import AUDIO_SUFFIXES, survey_folder
+from twosec.io.audio.limits import MAX_CHANNELS, RATES
+from twosec.io.folders import is_hidden
 
 AnyPath = str | os.PathLike[str]
 Samples = tuple[ArrayLike, int]
@@ -50,7 +54,7 @@ class Clip:
     def open(self) -> Iterator[AudioFile]:
         if isinstance(self.audio, tuple):
             with soundfile.SoundFile(_as_wav(*self.audio)) as sound:
-                yield AudioFile(sound, "it")
+                yield AudioFile(InPlace(sound), "it")
         elif not self.is_pipe:
             with open_audio(Path(self.audio)) as file:
                 yield file
@@ -59,6 +63,25 @@ class Clip:
                 spool.writelines(iter(lambda: pipe.read(2**20), b""))
                 with decode(spool, self.name) as file:
                     yield file
+
+
+@dataclass(frozen=True)
+class FoundClip(Clip):
+    """One that a folder stands for. Whatever is wrong with it is its own problem, and stops no other."""
+
+    @property
+    def is_pipe(self) -> bool:
+        return False
+
+    @contextmanager
+    def open(self) -> Iterator[AudioFile]:
+        if os.path.isdir(self.name):  # noqa: PTH112  (Path.is_dir raises if the parent can't be entered)
+            readable = os.access(self.name, os.R_OK | os.X_OK)
+            raise UnusableAudio("it holds no audio" if readable else "it is a folder that can't be read")
+        if os.path.exists(self.name) and not Path(self.name).is_file():  # noqa: PTH110
+            raise UnusableAudio("it is a pipe or a device; name it by itself to read it")
+        with open_audio(self.name) as file:
+            yield file
 
 
 Audio = AnyPath | Samples | Clip
@@ -82,15 +105,13 @@ def single_clip(audio: Audio) -> Clip:
 
 
 def all_clips(audio: Iterable[Audio]) -> list[Clip]:
-    """A folder stands for the audio files in and below it."""
+    """A folder stands for the audio in and below it, and for any file that could be audio."""
     clips: list[Clip] = []
     for clip in map(as_clip, audio):
         if not _is_folder(clip):
             clips.append(clip)
-        elif files := _distinct_files(Path(clip.name)):
-            clips += (replace(clip, audio=file) for file in files)
         else:
-            raise UserError(f"{clip.name} holds no audio files ({', '.join(sorted(AUDIO_SUFFIXES))})")
+            clips += (_found(path, clip) for path in _files_in(clip.name))
     if not clips:
         raise UserError("no audio was given")
     return clips
@@ -101,24 +122,41 @@ def clips_by_speaker(folder: AnyPath | Clip) -> dict[str, list[Clip]]:
     if not _is_folder(whole := as_clip(folder)):
         raise UserError(f"{whole.name} is not a folder with one subfolder a speaker")
     speakers: dict[str, list[Clip]] = {}
-    for clip in all_clips([whole]):
-        speaker, *below = Path(clip.name).relative_to(whole.name).parts
-        if not below:
-            raise UserError(
-                f"{clip.name} belongs to no speaker: {whole.name} must hold one subfolder a speaker"
-            )
-        speakers.setdefault(speaker, []).append(clip)
-    return speakers
+    for path, is_audio in _files_in(whole.name).items():
+        speaker, *below = path.relative_to(whole.name).parts
+        if below or path.is_dir():
+            speakers.setdefault(speaker, []).append(_found(path, whole))
+        elif is_audio:
+            raise UserError(f"{path} belongs to no speaker: {whole.name} must hold one subfolder a speaker")
+        else:
+            logging.getLogger(__name__).warning(f"left out {str(path)!r}: it is in no speaker's subfolder")
+    for path in Path(whole.name).iterdir():
+        if path.is_dir() and not is_hidden(path.name):
+            speakers.setdefault(path.name, [_found(path, whole)])
+    return dict(sorted(speakers.items()))
 
 
 def _is_folder(clip: Clip) -> bool:
     return not isinstance(clip.audio, tuple) and Path(clip.audio).is_dir()
 
 
-def _distinct_files(folder: Path) -> list[Path]:
-    """`SA1.WAV.wav` beside `SA1.WAV` is a converted copy."""
-    files = dict.fromkeys(audio_files(folder))
-    return [file for file in files if file.with_suffix("") not in files]
+def _found(path: Path, folder: Clip) -> FoundClip:
+    return FoundClip(path, folder.channel, folder.start, folder.end)
+
+
+def _files_in(folder: str) -> dict[Path, bool]:
+    """In order, with whether each is surely audio. `SA1.WAV.wav` beside `SA1.WAV` is a converted copy."""
+    survey = survey_folder(folder)
+    audio = set(survey.audio)
+    if not audio and not survey.doubtful:
+        raise UserError(f"{folder} holds no audio files")
+    originals = {path for path in audio if path.suffix.lower() in AUDIO_SUFFIXES}
+    distinct = [
+        path
+        for path in audio
+        if path.suffix.lower() not in AUDIO_SUFFIXES or path.with_suffix("") not in originals
+    ]
+    return {path: path in audio for path in sorted(distinct + survey.doubtful)}
 
 
 def _are_samples(audio: object) -> bool:

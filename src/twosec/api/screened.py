@@ -5,14 +5,15 @@ from typing import Self
 
 import numpy as np
 
-from twosec.api.clips import Clip
+from twosec.api.clips import Clip, FoundClip
 from twosec.api.results import Recording
 from twosec.arrays import Floats
 from twosec.errors import UnusableAudio, UserError
 from twosec.features.augment.channels import TELEPHONE_RATE
 from twosec.features.framing import resample
 from twosec.features.vad.quality import measure_quality
-from twosec.io.audio import AudioFile, channel_products, copies
+from twosec.io.audio import AudioFile
+from twosec.io.audio.channels import distinct_channels
 from twosec.io.data.utterance import Spans
 from twosec.system.screening import (
     NoSpeech,
@@ -52,7 +53,7 @@ class Screened:
 
 
 def screen_channels(clip: Clip) -> list[Screened]:
-    """One for each channel, unless the clip chooses a channel or they are all the same."""
+    """One for each channel, unless the clip chooses a channel or they all hold one sound."""
     recording = Recording(clip.name, clip.channel, clip.start, clip.end)
     try:
         with clip.open() as file:
@@ -65,11 +66,16 @@ def screen_channels(clip: Clip) -> list[Screened]:
             check_sample_rate(file.rate)
             end = file.seconds if clip.end is None else min(clip.end, file.seconds)
             recording, spans = replace(recording, end=end), ((clip.start, end),)
-            if clip.channel or file.channels == 1 or _channels_are_equal(file, spans):
+            if clip.channel or file.channels == 1:
                 return [_screen_channel(file, recording, spans)]
-            sides = (replace(recording, channel=side) for side in range(1, file.channels + 1))
+            distinct = _distinct_channels(file, spans)
+            if distinct == [0]:
+                return [_screen_channel(file, recording, spans)]
+            sides = (replace(recording, channel=channel + 1) for channel in distinct)
             return [_screen_channel(file, side, spans) for side in sides]
-    except UnusableAudio as error:
+    except (UserError, OSError) as error:
+        if not isinstance(error, UnusableAudio) and not isinstance(clip, FoundClip):
+            raise
         return [Screened.refused(recording, str(error).replace(f"{clip.name} ", "it ", 1))]
 
 
@@ -84,10 +90,9 @@ def screen_single_speaker(clip: Clip) -> Screened:
     return (speaking or sides)[0]
 
 
-def _channels_are_equal(file: AudioFile, spans: Spans) -> bool:
+def _distinct_channels(file: AudioFile, spans: Spans) -> list[int]:
     compared = (span for stretch in split_into_stretches(spans)[:COMPARED_STRETCHES] for span in stretch)
-    products = np.sum([channel_products(file.read_channels(*span)) for span in compared], axis=0)
-    return bool(copies(products)[1:].all())
+    return distinct_channels((file.read_channels(*span) for span in compared), file.rate)
 
 
 def _screen_channel(file: AudioFile, recording: Recording, spans: Spans) -> Screened:

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 
 from twosec.errors import UserError
-from twosec.io.conf import Assignment, option_name
+from twosec.io.conf import Assignment, is_kaldi_no_op, option_name
 from twosec.settings import Option, find_option
 
 
@@ -27,6 +27,8 @@ def split_arguments(
             plain.append(word)
             continue
         typed, equals, text = word[2:].partition("=")
+        if equals and is_kaldi_no_op(option_name(typed), text):
+            continue
         option = find_option(option_name(typed), options)
         if not equals and option.kind is bool:
             text = rest.pop() if rest and rest[-1].lower() in ("true", "false") else "true"

@@ -11,13 +11,18 @@ from numpy.lib import format as npy
 
 from twosec.arrays import Floats
 from twosec.errors import UserError
-from twosec.io.formats.kaldi_ark import read_matrix_at
+from twosec.io.commands import run_piped
+from twosec.io.data.utterance import is_command
+from twosec.io.formats.kaldi_ark import read_matrix_at, read_piped_matrix
 from twosec.io.tables import SKIPPED, Entry, read_table, read_values, write_table
 
 INDEX = "feats.scp"
 LABELS_SUFFIX = ".labels"
 Rows = dict[str, tuple[int, int]]
 """The first and last row of each utterance, both included."""
+
+# Kaldi cuts a range that is this much too long, as ranges made from segment times can be.
+KALDI_SPARE_ROWS = 3
 
 _LOCATION = re.compile(
     r"(?P<path>.+?)(:(?P<offset>\d{1,18}))?(\[(?P<rows>\d{1,18}:\d{1,18}|:)?(,(?P<columns>\d{1,18}:\d{1,18}|:))?\])?"
@@ -37,10 +42,11 @@ class Row(NamedTuple):
 class ArchiveWriter:
     """Appends matrices to one float32 .npy file, holding none of them in memory."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path | str) -> None:
         self.rows: Rows = {}
         self.frames = self.dim = 0
-        self._path, self._file = path, path.open("wb")
+        self._path = Path(path)
+        self._file = self._path.open("wb")
         self._labels: IO[str] | None = None
         self._write_header()
 
@@ -94,10 +100,10 @@ def archive_files(folder: Path) -> list[Path]:
     return sorted(folder.glob("feats.*.npy"), key=lambda path: int(path.suffixes[0][1:]))
 
 
-def write_index(folder: Path, archives: Mapping[Path, Rows]) -> None:
+def write_index(folder: Path | str, archives: Mapping[Path, Rows]) -> None:
     """Write `folder`/feats.scp for .npy files at these final paths."""
     write_table(
-        folder / INDEX,
+        Path(folder, INDEX),
         {
             key: f"{path}[{first}:{last}]"
             for path, rows in archives.items()
@@ -109,8 +115,8 @@ def write_index(folder: Path, archives: Mapping[Path, Rows]) -> None:
 class Archive(Mapping[str, Floats]):
     """The matrices of a feats.scp, or of the folder that has one, by utterance. They load when asked for."""
 
-    def __init__(self, path: Path) -> None:
-        self.index = path / INDEX if path.is_dir() else path
+    def __init__(self, path: Path | str) -> None:
+        self.index = Path(path, INDEX) if Path(path).is_dir() else Path(path)
         self._entries = read_table(self.index, "utterance file.npy[first:last]")
         skipped = self.index.with_name(SKIPPED)
         self.skipped = read_values(skipped) if skipped.exists() else {}
@@ -134,11 +140,18 @@ class Archive(Mapping[str, Floats]):
             matrix = self._load(where["path"], where["offset"])
         except (OSError, ValueError, EOFError, UserError) as error:
             raise entry.line.error(f"can't read the features of {key}: {error}") from None
+        spare_rows = 0 if where["path"].endswith(".npy") else KALDI_SPARE_ROWS
         return matrix[
-            _range(where["rows"], len(matrix), entry), _range(where["columns"], matrix.shape[1], entry)
+            _range(where["rows"], len(matrix), entry, spare_rows),
+            _range(where["columns"], matrix.shape[1], entry),
         ]
 
     def _load(self, path: str, offset: str | None) -> Floats:
+        if is_command(command := path.rstrip()):
+            with run_piped(command, named=True) as piped:
+                if piped.failed:
+                    raise UserError(piped.outcome)
+                return read_piped_matrix(piped.output)
         if offset is not None or not path.endswith(".npy"):
             return read_matrix_at(Path(path), int(offset or 0))
         if not self._open or self._open[0] != path:
@@ -149,10 +162,10 @@ class Archive(Mapping[str, Floats]):
         return self._open[1]
 
 
-def _range(text: str | None, size: int, entry: Entry) -> slice:
+def _range(text: str | None, size: int, entry: Entry, spare: int = 0) -> slice:
     if text is None or text == ":":
         return slice(None)
     first, last = map(int, text.split(":"))
-    if not first <= last < size:
+    if not first <= last < size + spare or first >= size:
         raise entry.line.error(f"the range {text} is not within 0:{size - 1}; compute the features again")
     return slice(first, last + 1)

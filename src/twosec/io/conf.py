@@ -17,7 +17,25 @@ CONFS_READ: dict[str, str] = {}
 """Fingerprints by path, for the stamps of a tool's outputs."""
 
 _ASSIGNMENT = re.compile(r"--(?P<name>[\w.-]+)(?:\s*=\s*|\s+|$)(?P<value>.*)")
-_COMMENT = re.compile(r"(^|\s)#.*")
+# As in Kaldi, a comment needs no space before it. But a path or a quoted value may have a # in it.
+_COMMENT = re.compile(r"""^([^/"'#]*|.*?\s)#.*""")
+
+# Options of Kaldi's feature programs, with the values at which they ask for what twosec does anyway.
+_TRUE, _FALSE = ("true", "t", "1", ""), ("false", "f", "0")
+_KALDI_NO_OPS = {
+    "allow-downsample": _TRUE + _FALSE,  # audio is always resampled
+    "allow-upsample": _TRUE + _FALSE,
+    "blackman-coeff": ("0.42",),
+    "debug-mel": _FALSE,
+    "htk-compat": _FALSE,
+    "max-feature-vectors": ("-1",),
+    "output-format": ("kaldi",),
+    "subtract-mean": _FALSE,
+    "use-log-fbank": _TRUE,
+    "vtln-high": ("-500",),
+    "vtln-low": ("100",),
+    "vtln-warp": ("1", "1.0"),
+}
 
 
 @dataclass(frozen=True)
@@ -37,15 +55,22 @@ def option_name(typed: str) -> str:
     return typed.lower().replace("_", "-")
 
 
-def read_conf(path: Path, _including: tuple[Path, ...] = ()) -> Iterator[Assignment]:
+def is_kaldi_no_op(name: str, text: str) -> bool:
+    return text.lower() in _KALDI_NO_OPS.get(name, ())
+
+
+def read_conf(path: Path | str, _including: tuple[Path, ...] = ()) -> Iterator[Assignment]:
     """The options of a conf in order, with included confs (named relative to it) in their place."""
+    path = Path(path)
     CONFS_READ[str(path.absolute())] = fingerprint(path)
     for line in read_lines(path):
-        if not (text := _COMMENT.sub("", line.text).strip()):
+        if not (text := _COMMENT.sub(r"\1", line.text).strip()):
             continue
         if not (match := _ASSIGNMENT.fullmatch(text)):
             raise line.unexpected("--name=value")
         name, value = option_name(match["name"]), _unquoted(match["value"])
+        if is_kaldi_no_op(name, value):
+            continue
         if name != "config":
             yield Assignment(name, value, line)
             continue
@@ -78,15 +103,19 @@ def apply_assignments(settings: S, assignments: Iterable[Assignment]) -> S:
         raise
 
 
-def load_settings(cls: type[S], path: Path) -> S:
+def load_settings(cls: type[S], path: Path | str) -> S:
     """A class whose options depend on the values of others builds itself, in a `from_assignments` method."""
     if build := getattr(cls, "from_assignments", None):
         return cast(S, build(read_conf(path)))
     return apply_assignments(cls(), read_conf(path))
 
 
-def write_conf(path: Path, settings: Settings) -> None:
-    write_lines(path, (f"--{name}={text}" for name, text in settings.as_text().items()))
+def write_conf(path: Path | str, settings: Settings) -> None:
+    write_lines(path, (f"--{name}={_quoted(text)}" for name, text in settings.as_text().items()))
+
+
+def _quoted(value: str) -> str:
+    return f'"{value}"' if "#" in value else value
 
 
 def _unquoted(value: str) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from twosec.errors import UserError
-from twosec.io.data.directory import DataDir, table_key
-from twosec.io.data.utterance import Spans, Utterance, file_source, is_command
+from twosec.io.data.directory import SIDES, DataDir, table_key
+from twosec.io.data.utterance import Spans, Utterance, ark_offset, file_source, is_command
 from twosec.io.tables import Entry, read_table
 
 FORMS = {
@@ -19,17 +19,17 @@ FORMS = {
     "spans": "utterance start end ...",
 }
 GENDERS = {"m": "m", "male": "m", "f": "f", "female": "f"}
-SIDES = {"a": 0, "1": 0, "b": 1, "2": 1}
 REMEDY = "add it, or let utils/fix_data_dir.py drop what is incomplete"
 
 
 def read_data_dir(
-    folder: Path, audio_root: Path | None = None, dropped: dict[str, str] | None = None
+    folder: Path | str, audio_root: Path | str | None = None, dropped: dict[str, str] | None = None
 ) -> DataDir:
     """Relative audio paths are read against `audio_root`, or else the current folder, as in Kaldi.
 
     Given `dropped`, incomplete utterances go there with their reason instead of being errors.
     """
+    folder, root = Path(folder), None if audio_root is None else Path(audio_root)
     for name in ("wav.scp", "utt2spk"):
         if not (folder / name).is_file():
             raise UserError(f"{folder} is not a data directory: it has no {name}")
@@ -46,7 +46,7 @@ def read_data_dir(
         for key, (entry, reason) in incomplete.items():
             raise entry.line.error(f"{key} {reason}; {REMEDY}")
         _check_spk2utt(tables)
-    utterances = [_utterance(key, tables, audio_root) for key in tables["utt2spk"] if key not in incomplete]
+    utterances = [_utterance(key, tables, root) for key in tables["utt2spk"] if key not in incomplete]
     if not utterances:
         raise UserError(f"{folder} has no complete utterance")
     genders = {key: parse_gender(entry) for key, entry in tables.get("spk2gender", {}).items()}
@@ -92,11 +92,15 @@ def _utterance(key: str, tables: _Tables, audio_root: Path | None) -> Utterance:
     recording, start, end, channel = parse_segment(defined) if "segments" in tables else ("", 0.0, None, None)
     source = tables["wav.scp"][recording or key].value
     if audio_root and not is_command(source):
-        source = file_source(audio_root / source)
+        file, offset = ark_offset(str(audio_root / source))
+        source = file_source(file) if offset is None else f"{Path(file).absolute()}:{offset}"
+    channel_in_segments = channel is not None
     if channel is None and (side := tables.get("reco2file_and_channel", {}).get(recording or key)):
         channel = _side(side)
     spans = _spans(entry) if (entry := tables.get("spans", {}).get(key)) else None
-    return Utterance(key, speaker.value, source, recording, start, end, channel, spans, defined.line)
+    return Utterance(
+        key, speaker.value, source, recording, start, end, channel, spans, defined.line, channel_in_segments
+    )
 
 
 def parse_segment(entry: Entry) -> tuple[str, float, float | None, int | None]:

@@ -17,7 +17,7 @@ class Entry:
     line: Line
 
 
-def read_table(path: Path, form: str = "id value", *, allow_repeats: bool = False) -> dict[str, Entry]:
+def read_table(path: Path | str, form: str = "id value", *, allow_repeats: bool = False) -> dict[str, Entry]:
     """Entries by id. `form` names the fields for messages; if it ends in `...`, the value may be empty.
 
     An id that stands twice is an error, unless `allow_repeats` is set and both lines say the same.
@@ -34,18 +34,18 @@ def read_table(path: Path, form: str = "id value", *, allow_repeats: bool = Fals
     return table
 
 
-def read_values(path: Path, form: str = "id value") -> dict[str, str]:
+def read_values(path: Path | str, form: str = "id value") -> dict[str, str]:
     return {key: entry.value for key, entry in read_table(path, form).items()}
 
 
-def write_table(path: Path, table: Mapping[str, object]) -> None:
+def write_table(path: Path | str, table: Mapping[str, object]) -> None:
     """Sorted as Kaldi wants: code point order is the byte order of UTF-8."""
     write_lines(path, (" ".join(f"{key} {table[key]}".splitlines()).rstrip() for key in sorted(table)))
 
 
-def write_skipped(folder: Path, reasons: Mapping[str, str]) -> None:
+def write_skipped(folder: Path | str, reasons: Mapping[str, str]) -> None:
     if reasons:
-        write_table(folder / SKIPPED, reasons)
+        write_table(Path(folder, SKIPPED), reasons)
 
 
 def speaker_id(name: str) -> str:

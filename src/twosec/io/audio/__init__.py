@@ -1,35 +1,40 @@
-"""Reading audio files. The format is told by content, never by name."""
+"""Reading audio files. The format is told by content, and the length by what is there."""
 
-import io
-import re
+import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, Protocol
 
 import numpy as np
 import soundfile
 
-from twosec.arrays import Bools, Floats, Ints
+from twosec.arrays import Floats, Ints
 from twosec.errors import UnusableAudio, UserError
-from twosec.io.audio import codecs
-from twosec.io.folders import visible_files
+from twosec.io.audio.channels import distinct_channels
+from twosec.io.audio.finding import AUDIO_SUFFIXES, audio_files
+from twosec.io.audio.limits import check_limits
+from twosec.io.audio.streams import find_streams
 
-AUDIO_SUFFIXES = frozenset(
-    {".wav", ".flac", ".sph", ".nist", ".mp3", ".ogg", ".opus", ".m4a", ".amr", ".aif", ".aiff", ".au"}
-)
-MAX_CHANNELS = 64
-MAX_HOURS = 24
-RATES = range(4000, 384001)
+__all__ = [
+    "AUDIO_SUFFIXES",
+    "Audio",
+    "AudioFile",
+    "InPlace",
+    "audio_files",
+    "decode",
+    "open_audio",
+    "read_audio",
+    "to_16_bits",
+    "write_audio",
+]
 
 # Float files may pass full scale, or hold 16-bit values; far beyond that they are not audio, and overflow.
 MAX_MAGNITUDE = 1e6
 
-# Channels that correlate like this are one signal, but for panning, dither or a codec's noise.
-SAME_CHANNEL = 0.99
-
-# Programs that write to a pipe can't know the length, and put about this much in the header.
-UNKNOWN_WAV_BYTES = 0x7FFF0000
+# The last few long files that were decoded are kept, as tools open a recording once for each of its uses.
+KEPT_FILES = 4
+LEAST_KEPT_SECONDS = 60
 
 
 class Audio(NamedTuple):
@@ -38,23 +43,43 @@ class Audio(NamedTuple):
     rate: int
 
 
+class Source(Protocol):
+    """Where an AudioFile's samples come from."""
+
+    rate: int
+    frames: int
+    channels: int
+
+    def read(self, first: int, count: int) -> Floats | Ints:
+        """[count, channels], as float32 or 16-bit integers."""
+
+
+class InPlace:
+    """A file that libsndfile reads and seeks in directly."""
+
+    def __init__(self, sound: Any) -> None:
+        self._sound, self._position = sound, 0
+        self.rate, self.frames, self.channels = sound.samplerate, sound.frames, sound.channels
+
+    def read(self, first: int, count: int) -> Floats | Ints:
+        # Integers need no check for NaN, and NumPy scales them faster than libsndfile does.
+        kind = "int16" if self._sound.subtype == "PCM_16" else "float32"
+        if first != self._position:
+            self._sound.seek(first)
+        samples: Floats | Ints = self._sound.read(count, kind, always_2d=True)
+        self._position = first + len(samples)
+        return samples
+
+
 class AudioFile:
     """An open recording, from which stretches are read without loading the rest."""
 
-    def __init__(self, sound: Any, name: str) -> None:
-        self._sound, self.name = sound, name
-        self.rate: int = sound.samplerate
-        self.length: int = sound.frames
-        self.channels: int = sound.channels
-        self._position = 0
+    def __init__(self, source: Source, name: str) -> None:
+        self.source, self.name = source, name
+        self.rate, self.length, self.channels = source.rate, source.frames, source.channels
         if not self.length:
             raise UnusableAudio(f"{name} has a header and no audio")
-        if self.rate not in RATES:
-            raise UnusableAudio(
-                f"{name} is sampled at {self.rate} Hz; the limits are {RATES[0]} and {RATES[-1]}"
-            )
-        if self.channels > MAX_CHANNELS or self.seconds > 3600 * MAX_HOURS:
-            raise UnusableAudio(f"{name} is past the limit of {MAX_CHANNELS} channels and {MAX_HOURS} hours")
+        check_limits(name, self.rate, self.channels, self.length)
 
     @property
     def seconds(self) -> float:
@@ -68,20 +93,16 @@ class AudioFile:
             raise UnusableAudio(
                 f"{self.name} has no audio from {start:g} s on; it lasts {self.seconds:.2f} s"
             )
-        # Integers need no check for NaN, and NumPy scales them faster than libsndfile does.
-        integers = self._sound.subtype == "PCM_16"
         try:
-            if first != self._position:
-                self._sound.seek(first)
-            samples: Floats = self._sound.read(count, "int16" if integers else "float32", always_2d=True)
+            stored = self.source.read(first, count)
         except soundfile.SoundFileError as error:
             raise UnusableAudio(f"{self.name} is damaged or truncated: {error}") from None
-        self._position = first + len(samples)
-        # An MP3's length is only an estimate.
-        if len(samples) < (1 if self._sound.format == "MP3" else count):
-            raise UnusableAudio(f"{self.name} is truncated: it ends at {self._position / self.rate:.2f} s")
-        if integers:
-            samples = samples.astype(np.float32)
+        if len(stored) < count:
+            raise UnusableAudio(
+                f"{self.name} is truncated: it ends at {(first + len(stored)) / self.rate:.2f} s"
+            )
+        samples = stored.astype(np.float32, copy=False)
+        if stored.dtype == np.int16:
             samples *= 1 / 32768
         elif not -MAX_MAGNITUDE < samples.min() <= samples.max() < MAX_MAGNITUDE:
             raise UnusableAudio(f"{self.name} holds NaN, infinite or huge samples")
@@ -90,74 +111,71 @@ class AudioFile:
     def read(self, start: float = 0.0, end: float | None = None, channel: int | None = None) -> Audio:
         """One channel, counted from 0. Channels that differ are never mixed: the caller must choose."""
         samples = self.read_channels(start, end)
-        if channel is None and self.channels > 1 and not copies(channel_products(samples))[1:].all():
-            raise UnusableAudio(
-                f"{self.name} has {self.channels} different channels; choose one "
-                "(in a data directory, with reco2file_and_channel)"
-            )
-        if (channel or 0) >= self.channels:
+        if channel is None:
+            channel, *others = distinct_channels([samples], self.rate) if self.channels > 1 else [0]
+            if others:
+                raise UnusableAudio(
+                    f"{self.name} has {1 + len(others)} different channels; choose one "
+                    "(in a data directory, with reco2file_and_channel)"
+                )
+        if channel >= self.channels:
             raise UnusableAudio(f"{self.name} has {self.channels} channel(s), fewer than the one asked for")
-        return Audio(np.ascontiguousarray(samples[:, channel or 0]), self.rate)
+        return Audio(np.ascontiguousarray(samples[:, channel]), self.rate)
 
 
-def channel_products(samples: Floats) -> Floats:
-    """[channels, channels] of [samples, channels], about their means. Those of stretches add up."""
-    centred = np.ascontiguousarray(samples.T)
-    centred = centred - centred.mean(axis=1, keepdims=True, dtype=np.float64).astype(centred.dtype)
-    return np.asarray(centred @ centred.T, np.float64)
+_kept: dict[tuple[object, ...], Source] = {}
 
 
-def copies(products: Floats) -> Bools:
-    """Which channels repeat an earlier one. Silence repeats only silence."""
-    energy = products.diagonal()
-    alike = products >= SAME_CHANNEL * np.sqrt(np.outer(energy, energy))
-    return np.asarray(np.tril(alike & np.equal.outer(energy > 0, energy > 0), -1).any(axis=1))
-
-
-def read_audio(path: Path, channel: int | None = None, start: float = 0.0, end: float | None = None) -> Audio:
+def read_audio(
+    path: Path | str, channel: int | None = None, start: float = 0.0, end: float | None = None
+) -> Audio:
     with open_audio(path) as audio:
         return audio.read(start, end, channel)
 
 
 @contextmanager
-def open_audio(path: Path) -> Iterator[AudioFile]:
+def open_audio(path: Path | str) -> Iterator[AudioFile]:
     try:
         file = Path(path).open("rb", buffering=0)  # noqa: SIM115
     except OSError as error:
         raise UserError(f"can't read {path}: {error.strerror}") from None
-    with file, decode(file, str(path)) as audio:
-        yield audio
+    with file:
+        status = os.fstat(file.fileno())
+        if (version := (str(path), status.st_ino, status.st_size, status.st_ctime_ns)) in _kept:
+            yield AudioFile(_kept[version], str(path))
+            return
+        with decode(file, str(path)) as audio:
+            if not isinstance(audio.source, InPlace) and audio.seconds > LEAST_KEPT_SECONDS:
+                _kept[version] = audio.source
+                if len(_kept) > KEPT_FILES:
+                    del _kept[next(iter(_kept))]
+            yield audio
 
 
 @contextmanager
 def decode(file: IO[bytes], name: str) -> Iterator[AudioFile]:
     """Open the audio in an unbuffered file on disk. `name` stands for it in messages."""
+    streams = find_streams(file.fileno(), name)
     file.seek(0)
-    header = file.read(1024)
-    file.seek(0)
-    with ExitStack() as stack:
-        decoded = (
-            stack.enter_context(codecs.as_wav(file, header, name)) if codecs.is_needed_for(header) else None
-        )
-        try:
-            sound = stack.enter_context(soundfile.SoundFile(decoded or file.fileno(), closefd=False))
-        except soundfile.LibsndfileError as error:
-            raise UnusableAudio(
-                f"{name} is {'not audio' if header else 'empty'} ({error.error_string})"
-            ) from None
-        audio = AudioFile(sound, name)
-        if _promises_more(header, sound):
-            raise UnusableAudio(
-                f"{name} is truncated: its header promises more than its {audio.seconds:.2f} s"
-            )
+    if [stream.decoder for stream in streams] != ["libsndfile"]:
+        from twosec.io.audio.decoding import decode_streams
+
+        yield AudioFile(decode_streams(file.fileno(), streams, name), name)
+        return
+    try:
+        sound = soundfile.SoundFile(file.fileno(), closefd=False)
+    except soundfile.LibsndfileError as error:
+        raise UnusableAudio(f"{name} is damaged ({error.error_string})") from None
+    with sound:
         if sound.seekable():
-            yield audio
-            return
-        with soundfile.SoundFile(_as_pcm(sound)) as seekable:
-            yield AudioFile(seekable, name)
+            yield AudioFile(InPlace(sound), name)
+        else:
+            from twosec.io.audio.decoding import decode_sound
+
+            yield AudioFile(decode_sound(sound, name), name)
 
 
-def write_audio(path: Path, samples: Floats, rate: int) -> None:
+def write_audio(path: Path | str, samples: Floats, rate: int) -> None:
     """16-bit, in the format of the name's suffix."""
     soundfile.write(path, to_16_bits(samples), rate, "PCM_16")
 
@@ -165,26 +183,3 @@ def write_audio(path: Path, samples: Floats, rate: int) -> None:
 def to_16_bits(samples: Floats) -> Ints:
     """Samples past full scale are limited."""
     return np.clip(np.round(samples * 32768), -32768, 32767).astype(np.int16)
-
-
-def audio_files(folder: Path) -> list[Path]:
-    """The audio files in and below a folder, sorted, without hidden ones such as macOS's `._a.wav`."""
-    return [path for path in visible_files(folder) if path.suffix.lower() in AUDIO_SUFFIXES]
-
-
-def _promises_more(header: bytes, sound: Any) -> bool:
-    """libsndfile reads a truncated WAV or SPHERE file without complaint."""
-    if sound.format == "NIST":
-        count = re.search(rb"sample_count -i (\d+)", header)
-        # Some writers count the samples of all channels.
-        return bool(count and int(count[1]) > sound.frames and int(count[1]) != sound.frames * sound.channels)
-    sizes = re.search(r"^\s*(?:data|SSND) : (\d+) \(should be (\d+)\)", sound.extra_info, re.MULTILINE)
-    return bool(sizes and int(sizes[2]) + 1 < int(sizes[1]) < UNKNOWN_WAV_BYTES)
-
-
-def _as_pcm(sound: Any) -> io.BytesIO:
-    """GSM and ADPCM can only be read from the start."""
-    wav = io.BytesIO()
-    soundfile.write(wav, sound.read(sound.frames, "int16"), sound.samplerate, "PCM_16", format="WAV")
-    wav.seek(0)
-    return wav

@@ -11,6 +11,9 @@ from twosec.io.tables import write_table
 
 Tables = Mapping[str, Mapping[str, str]]
 
+SIDES = {"a": 0, "1": 0, "b": 1, "2": 1}
+"""The channels that reco2file_and_channel can name."""
+
 
 @dataclass(frozen=True)
 class DataDir:
@@ -63,8 +66,8 @@ class DataDir:
             done += len(group)
         return [self.having(part) for part in parts]
 
-    def write(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
+    def write(self, folder: Path | str) -> None:
+        (folder := Path(folder)).mkdir(parents=True, exist_ok=True)
         for name, table in self.as_tables().items():
             write_table(folder / name, table)
 
@@ -85,21 +88,27 @@ class DataDir:
                 if utterance.spans is not None
             },
         }
-        # Channels go in reco2file_and_channel where it can hold them, else in the fifth field of segments.
+        # A channel stays where it was read. New ones go in reco2file_and_channel if it can hold them.
         sides = all(
-            utterance.channel in (0, 1) and utterance.channel == recordings[utterance.recording_id].channel
+            not utterance.channel_in_segments
+            and utterance.channel in (0, 1)
+            and utterance.channel == recordings[utterance.recording_id].channel
             for utterance in self.utterances
         )
         if sides:
             tables["reco2file_and_channel"] = {
                 key: f"{key} {'AB'[utterance.channel or 0]}" for key, utterance in recordings.items()
             }
-        if any(
-            utterance.is_segment or (utterance.channel is not None and not sides)
+        in_table = tables.get("reco2file_and_channel") or self.tables.get("reco2file_and_channel", {})
+        fifth_field = {
+            utterance.id
             for utterance in self.utterances
-        ):
+            if utterance.channel_in_segments or not _table_gives_channel(in_table, utterance)
+        }
+        if fifth_field or any(utterance.is_segment for utterance in self.utterances):
             tables["segments"] = {
-                utterance.id: _segment_text(utterance, not sides) for utterance in self.utterances
+                utterance.id: _segment_text(utterance, utterance.id in fifth_field)
+                for utterance in self.utterances
             }
         ids = {"utt": tables["utt2spk"], "spk": tables["spk2utt"], "reco": tables["wav.scp"]}
         for name, table in self.tables.items():
@@ -135,6 +144,11 @@ def _merge(name: str, tables: Iterable[Mapping[str, str]]) -> dict[str, str]:
         if merged.setdefault(key, value) != value:
             raise UserError(f"{key} is {merged[key]!r} in one {name} and {value!r} in another; rename one")
     return merged
+
+
+def _table_gives_channel(table: Mapping[str, str], utterance: Utterance) -> bool:
+    side = table.get(utterance.recording_id, "")[-1:].lower()
+    return utterance.channel in (None, SIDES.get(side))
 
 
 def _segment_text(utterance: Utterance, with_channel: bool) -> str:

@@ -1,15 +1,16 @@
 """The audio of utterances, from files or from the commands in wav.scp."""
 
 import itertools
-import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
+from twosec.arrays import blocks
 from twosec.errors import UnusableAudio
 from twosec.io.audio import Audio, AudioFile, decode, open_audio
-from twosec.io.data.utterance import Utterance, is_command
+from twosec.io.commands import run_piped
+from twosec.io.data.utterance import Utterance, ark_offset, is_command
 
 # Kaldi's extract-segments cuts a segment that ends this little past its recording.
 MAX_OVERSHOOT_SECONDS = 0.5
@@ -64,7 +65,7 @@ def check_recordings(utterances: Iterable[Utterance]) -> None:
     """Raise now, before long work, if a file is absent or a segment ends past its audio. Runs no command."""
     files = [utterance for utterance in utterances if not is_command(utterance.source)]
     for utterance in files:
-        if not Path(utterance.source).is_file():
+        if not Path(ark_offset(utterance.source)[0]).is_file():
             raise utterance.error(f"there is no file {utterance.source}; correct wav.scp")
     for _ in open_utterances((utterance for utterance in files if utterance.is_segment), {}):
         pass
@@ -81,22 +82,35 @@ def _check_length(utterance: Utterance, recording: AudioFile) -> None:
         )
 
 
+def _open_source(source: str, utterance: Utterance) -> AbstractContextManager[AudioFile]:
+    if is_command(source):
+        return _open_command(source, utterance)
+    file, offset = ark_offset(source)
+    return open_audio(file) if offset is None else _open_in_ark(Path(file), offset, utterance)
+
+
 @contextmanager
-def _open_source(source: str, utterance: Utterance) -> Iterator[AudioFile]:
-    if not is_command(source):
-        with open_audio(Path(source)) as recording:
-            yield recording
-        return
-    # On disk, a long recording costs no memory and its segments can be read in any order.
-    with tempfile.TemporaryFile(buffering=0) as spool:
-        command = ["bash", "-o", "pipefail", "-c", source[:-1]]
-        run = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=spool, stderr=subprocess.PIPE)
-        said = " ".join(run.stderr.decode(errors="replace").split())[-300:]
-        outcome = f"`{source}` exited with code {run.returncode}" + (f" and said: {said}" if said else "")
-        if run.returncode:
-            raise utterance.error(outcome)
+def _open_command(source: str, utterance: Utterance) -> Iterator[AudioFile]:
+    with run_piped(source) as piped:
+        if piped.failed:
+            raise utterance.error(piped.outcome)
         try:
-            with decode(spool, "the command's output") as recording:
+            with decode(piped.output, "the command's output") as recording:
                 yield recording
         except UnusableAudio as error:
-            raise UnusableAudio(f"{error}; {outcome}") from None
+            raise UnusableAudio(f"{error}; {piped.outcome}") from None
+
+
+@contextmanager
+def _open_in_ark(path: Path, offset: int, utterance: Utterance) -> Iterator[AudioFile]:
+    """Kaldi's wav-copy writes whole WAV files, each after its id."""
+    with path.open("rb") as ark, tempfile.TemporaryFile(buffering=0) as wav:
+        ark.seek(offset)
+        if not (head := ark.read(8)).startswith(b"RIFF"):
+            raise utterance.error(f"{path} has no WAV at byte {offset}; correct wav.scp")
+        wav.write(head)
+        wav.writelines(
+            ark.read(part.stop - part.start) for part in blocks(int.from_bytes(head[4:], "little"), 2**22)
+        )
+        with decode(wav, utterance.source) as recording:
+            yield recording

@@ -15,7 +15,7 @@ class Phone(NamedTuple):
     label: str
 
 
-def read_ctm(path: Path) -> dict[str, list[Phone]]:
+def read_ctm(path: Path | str) -> dict[str, list[Phone]]:
     """Each utterance's phones, in order of time."""
     phones: dict[str, list[Phone]] = {}
     for line in read_lines(path):
@@ -32,7 +32,7 @@ def read_ctm(path: Path) -> dict[str, list[Phone]]:
     return {key: sorted(found) for key, found in phones.items()}
 
 
-def write_ctm(path: Path, phones: Mapping[str, Sequence[Phone]]) -> None:
+def write_ctm(path: Path | str, phones: Mapping[str, Sequence[Phone]]) -> None:
     write_lines(
         path,
         (

@@ -10,6 +10,7 @@ import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -52,6 +53,14 @@ def read_matrix_at(path: Path | str, offset: int) -> Floats:
         return np.array(kind.read(f"{Path(path).absolute()}:{offset}").numpy(), ndmin=2)
     except (RuntimeError, UnicodeDecodeError):  # the latter if its message quotes a stray byte
         raise _damaged(path, offset) from None
+
+
+def read_piped_matrix(output: IO[bytes]) -> Floats:
+    """What a command in feats.scp wrote: one matrix, with no id."""
+    try:
+        return read_matrix_at(output.name, 0)
+    except UserError:
+        raise UserError("the command wrote no whole Kaldi matrix") from None
 
 
 def write_ark(

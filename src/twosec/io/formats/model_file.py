@@ -13,7 +13,11 @@ from twosec.errors import UserError
 
 
 def save_arrays(
-    target: Path | IO[bytes], kind: str, version: int, arrays: Mapping[str, ArrayLike], deflated: bool = False
+    target: Path | str | IO[bytes],
+    kind: str,
+    version: int,
+    arrays: Mapping[str, ArrayLike],
+    deflated: bool = False,
 ) -> None:
     """Text goes in as a string array. The same arrays always give the same bytes."""
     with zipfile.ZipFile(target, "w") as archive:
@@ -25,14 +29,14 @@ def save_arrays(
 
 
 def load_arrays(
-    path: Path, kind: str, version: int, content: IO[bytes] | None = None
+    path: Path | str, kind: str, version: int, content: IO[bytes] | None = None
 ) -> dict[str, NDArray[Any]]:
     """The arrays of a file of this kind, written in format `version` or an earlier one.
 
     Given the file's `content`, the path only names it in messages.
     """
     try:
-        with content or path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+        with content or Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
             arrays = {name: archive[name] for name in archive.files}
     except OSError as error:
         raise UserError(f"can't read {path}: {error.strerror}") from None

@@ -3,7 +3,8 @@
     trials   model test target|nontarget     1|0 model test
     scores   model test score                score model test
 
-A file of `model test score target|nontarget` serves as either. Lines are read in blocks and kept as
+A file of `model test score target|nontarget` serves as either. NIST's have the side, a or b, after the test,
+and may have further columns; side b of a test is the test `TEST:b`. Lines are read in blocks and kept as
 numbers, so memory follows the count of trials.
 """
 
@@ -31,7 +32,7 @@ _NONTARGET_WORDS = ("nontarget", "non-target", "imp", "0", "false")
 _LABELS = dict.fromkeys(_TARGET_WORDS, 1.0) | dict.fromkeys(_NONTARGET_WORDS, 0.0)
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # U+3000 is the last that is
 _LARGEST_SCORE = 1e100  # past this, sums and moments overflow
-_COLUMN_TITLES = {"score", "llr", "label", "key", "is_target", "targettype"}
+_SIDE_SUFFIXES = {"a": "", "A": "", "b": ":b", "B": ":b"}
 
 
 @dataclass(frozen=True)
@@ -90,28 +91,33 @@ class _Format:
     value: str
     value_columns: tuple[int, ...]  # where the value may stand, the usual place first
     parse: Callable[[str], float]
+    titles: tuple[str, ...]  # of the value's column
 
 
-_SCORES = _Format("model test score", "a finite number such as -1.5", (2, 0), float)
+_SCORES = _Format("model test score", "a finite number such as -1.5", (2, 0), float, ("score", "llr"))
 _TRIALS = _Format(
-    "model test target|nontarget", "a label", (-1, 0), functools.lru_cache(lambda text: _LABELS[text.lower()])
+    "model test target|nontarget",
+    "a label",
+    (-1, 0),
+    functools.lru_cache(lambda text: _LABELS[text.lower()]),
+    ("label", "key", "is_target", "targettype"),
 )
 
 
-def read_scores(path: Path) -> TrialTable:
-    return _read(path, _SCORES)
+def read_scores(path: Path | str) -> TrialTable:
+    return _read(Path(path), _SCORES)
 
 
-def read_trials(path: Path) -> TrialTable:
-    table = _read(path, _TRIALS)
+def read_trials(path: Path | str) -> TrialTable:
+    table = _read(Path(path), _TRIALS)
     return replace(table, values=table.values.astype(bool))
 
 
-def write_scores(path: Path, scores: TrialTable) -> None:
+def write_scores(path: Path | str, scores: TrialTable) -> None:
     write_lines(path, (f"{model} {test} {score:.9g}" for model, test, score in _rows(scores)))
 
 
-def write_trials(path: Path, trials: TrialTable) -> None:
+def write_trials(path: Path | str, trials: TrialTable) -> None:
     labels = ("nontarget", "target")
     write_lines(path, (f"{model} {test} {labels[is_target]}" for model, test, is_target in _rows(trials)))
 
@@ -131,10 +137,17 @@ def _positions(names: Sequence[str], among: Sequence[str]) -> Ints:
 class _Block(NamedTuple):
     fields: list[str]  # of all its lines, which have the same number of them
     lines: Ints
+    titles: list[str]
+
+    @property
+    def width(self) -> int:
+        return len(self.fields) // len(self.lines)
 
     def column(self, number: int) -> list[str]:
-        width = len(self.fields) // len(self.lines)
-        return self.fields[number % width :: width]
+        return self.fields[number % self.width :: self.width]
+
+    def has_sides(self) -> bool:
+        return self.width > 3 and _SIDE_SUFFIXES.keys() >= set(self.column(2))
 
 
 def _read(path: Path, form: _Format) -> TrialTable:
@@ -142,14 +155,15 @@ def _read(path: Path, form: _Format) -> TrialTable:
     models: dict[str, int] = defaultdict(itertools.count().__next__)
     tests: dict[str, int] = defaultdict(itertools.count().__next__)
     parts = []
-    value_column = None
+    value_column, has_sides = None, False
     for block in _field_blocks(path, form):
         if value_column is None:
             _check_size(path, block)
-            value_column = max(form.value_columns, key=lambda column: _likeness(block.column(column), form))
+            value_column, has_sides = _value_column(path, block, form), block.has_sides()
         first_id = 1 if value_column == 0 else 0
         model_of = np.fromiter(map(models.__getitem__, block.column(first_id)), np.int32)
-        test_of = np.fromiter(map(tests.__getitem__, block.column(first_id + 1)), np.int32)
+        test_ids = _tests_with_sides(path, block) if has_sides else block.column(first_id + 1)
+        test_of = np.fromiter(map(tests.__getitem__, test_ids), np.int32)
         values = _parse(block.column(value_column), form)
         if not (usable := np.abs(values) < _LARGEST_SCORE).all():
             row = int(usable.argmin())
@@ -166,6 +180,25 @@ def _read(path: Path, form: _Format) -> TrialTable:
     )
 
 
+def _value_column(path: Path, first: _Block, form: _Format) -> int:
+    if titled := [column for column, title in enumerate(first.titles) if title in form.titles]:
+        return titled[-1]  # an id's column may be titled `key` too
+    if first.has_sides():
+        candidates: Sequence[int] = range(3, min(first.width, 5))
+    elif first.width <= 4:
+        candidates = form.value_columns
+    else:
+        raise Line(path, int(first.lines[0]), " ".join(first.fields[: first.width])).unexpected(form.line)
+    return max(candidates, key=lambda column: _likeness(first.column(column), form))
+
+
+def _tests_with_sides(path: Path, block: _Block) -> Iterator[str]:
+    for line, test, side in zip(block.lines, block.column(1), block.column(2), strict=True):
+        if side not in _SIDE_SUFFIXES:
+            raise UserError(f"{path}:{line}: the side is a or b, not {side[:80]!r}")
+        yield test + _SIDE_SUFFIXES[side]
+
+
 def _check_size(path: Path, first: _Block) -> None:
     """Judged by the first lines, so that a refusal is quick."""
     line_bytes = (sum(map(len, first.fields)) + len(first.fields)) / len(first.lines)
@@ -175,7 +208,7 @@ def _check_size(path: Path, first: _Block) -> None:
 
 def _field_blocks(path: Path, form: _Format) -> Iterator[_Block]:
     """Split at white space, or at the commas or semicolons of a spreadsheet, and skip column titles."""
-    width, separator = 0, ""
+    width, separator, titles = 0, "", list[str]()
     for first, text in read_blocks(path):
         if not width:
             separator = _separator(text.lstrip().partition("\n")[0])
@@ -185,13 +218,13 @@ def _field_blocks(path: Path, form: _Format) -> Iterator[_Block]:
         rows, fields = np.flatnonzero(counts).astype(np.int32), text.split()
         if len(rows) and not width:
             opening = [field.lower() for field in fields[: counts[rows[0]]]]
-            width = 4 if len(opening) == 4 else 3
+            width = max(len(opening), 3)
             if len(opening) == width and _are_titles(opening):
-                rows, fields = rows[1:], fields[width:]
+                rows, fields, titles = rows[1:], fields[width:], opening
         for row in rows[counts[rows] != width].tolist():
             raise Line(path, first + row, text.split("\n")[row].strip()).unexpected(form.line)
         if len(rows):
-            yield _Block(fields, first + rows)
+            yield _Block(fields, first + rows, titles)
 
 
 def _fields_per_line(text: str) -> Ints:
@@ -213,7 +246,7 @@ def _separator(line: str) -> str:
 
 def _are_titles(fields: list[str]) -> bool:
     has_value = any(np.isfinite(_parse(fields, form)).any() for form in (_SCORES, _TRIALS))
-    return not has_value and not _COLUMN_TITLES.isdisjoint(fields)
+    return not has_value and not {*_SCORES.titles, *_TRIALS.titles}.isdisjoint(fields)
 
 
 def _parse(texts: list[str], form: _Format) -> Floats:

@@ -11,7 +11,8 @@ import numpy as np
 
 from twosec.errors import UserError
 from twosec.io.data.utterance import Spans
-from twosec.io.text import Line, read_lines
+from twosec.io.formats.textgrid import Interval, read_interval_tiers
+from twosec.io.text import Line, read_typed_lines
 from twosec.settings import Settings, option
 
 SUFFIXES = (".textgrid", ".rttm", ".txt", ".lab")
@@ -33,8 +34,6 @@ _SIDES = (
 # A tier with this share of its time inside a longer tier annotates the same speech, as words and phones do.
 _SAME_SPEECH = 0.9
 
-Interval = tuple[float, float, str]
-
 
 @dataclass(frozen=True)
 class TurnSettings(Settings):
@@ -55,9 +54,9 @@ class Voice:
     """From 0, where the file says."""
 
 
-def read_voices(path: Path, settings: TurnSettings, channels: int = 1) -> list[Voice]:
+def read_voices(path: Path | str, settings: TurnSettings, channels: int = 1) -> list[Voice]:
     """From a TextGrid or Audacity's labels, for audio with that many channels."""
-    if path.suffix.lower() != ".textgrid":
+    if (path := Path(path)).suffix.lower() != ".textgrid":
         return _by_label("", list(_audacity_intervals(path)), settings)
     tiers = _textgrid_tiers(path, settings.tier)
     if turns := [name for name in tiers if _SPEAKER_TIER.fullmatch(name)]:
@@ -73,10 +72,10 @@ def read_voices(path: Path, settings: TurnSettings, channels: int = 1) -> list[V
     return distinct
 
 
-def read_rttm(path: Path) -> dict[str, list[Voice]]:
+def read_rttm(path: Path | str) -> dict[str, list[Voice]]:
     """By the file that each line names."""
     turns: dict[str, dict[tuple[str, str], list[tuple[float, float]]]] = {}
-    for line in read_lines(path):
+    for line in read_typed_lines(path):
         fields = line.text.split()
         if len(fields) < 8 and not line.text.startswith((";", "#")):
             raise line.unexpected("SPEAKER file channel start duration <NA> <NA> speaker <NA> <NA>")
@@ -107,7 +106,7 @@ def _rttm_voices(turns: dict[tuple[str, str], list[tuple[float, float]]]) -> lis
 
 
 def _audacity_intervals(path: Path) -> Iterable[Interval]:
-    for line in read_lines(path):
+    for line in read_typed_lines(path):
         if not line.text.startswith("\\"):  # the frequencies of the label above
             start, end, label = [*line.text.split(maxsplit=2), "speech", "speech"][:3]
             if _time(end, line) < _time(start, line):
@@ -128,18 +127,7 @@ def _time(text: str, line: Line) -> float:
 
 
 def _textgrid_tiers(path: Path, wanted: str) -> dict[str, list[Interval]]:
-    from praatio import textgrid
-    from praatio.utilities.errors import PraatioException
-
-    try:
-        grid = textgrid.openTextgrid(str(path), False, "silence", "rename")
-    except (PraatioException, ValueError, LookupError, TypeError, AttributeError) as error:
-        raise UserError(f"{path} is not a TextGrid ({error!s:.80}); save it from Praat as text") from None
-    tiers = {
-        tier.name: [(start, end, label.strip()) for start, end, label in tier.entries]
-        for tier in grid.tiers
-        if isinstance(tier, textgrid.IntervalTier)
-    }
+    tiers = read_interval_tiers(path)
     if not tiers or (wanted and wanted not in tiers):
         raise UserError(f"{path} has no interval tier {wanted}; it has: {', '.join(tiers) or 'none'}")
     return {wanted: tiers[wanted]} if wanted else tiers

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -10,7 +11,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from twosec.errors import UserError
-from twosec.io.data.utterance import is_command
+from twosec.io.data.utterance import ark_offset, is_command
 from twosec.io.folders import visible_files
 from twosec.io.output.sources import edited
 from twosec.io.text import read_lines
@@ -137,8 +138,9 @@ def _maker(path: Path) -> tuple[Path, Stamp] | None:
 
 
 def _content(path: Path) -> object:
-    if path.is_file() and path.stat().st_size <= MAX_HASHED_BYTES:
-        return hashlib.blake2b(path.read_bytes()).hexdigest()
+    with suppress(PermissionError):  # the tool that needs the file says so
+        if path.is_file() and path.stat().st_size <= MAX_HASHED_BYTES:
+            return hashlib.blake2b(path.read_bytes()).hexdigest()
     return _status(path)
 
 
@@ -158,15 +160,14 @@ def _referenced(path: Path) -> list[str]:
     with suppress(UserError):  # the tool that reads the table says what is wrong with it
         for line in read_lines(path):
             value = line.text.split(maxsplit=1)[-1]
+            if path.name != "wav.scp" and value.endswith("]"):
+                value = value.rpartition("[")[0].rstrip()
             if is_command(value):
                 with suppress(ValueError):
-                    names.update(word for word in shlex.split(value) if Path(word).is_file())
+                    files = (
+                        ark_offset(re.sub(r"^(ark|scp)[\w,]*:", "", word))[0] for word in shlex.split(value)
+                    )
+                    names.update(filter(os.path.isfile, files))
             else:
-                names.add(value if path.name == "wav.scp" else _archive_of(value))
-    return sorted(names)
-
-
-def _archive_of(location: str) -> str:
-    name = location.rpartition("[")[0] if location.endswith("]") else location
-    file, _, offset = name.rpartition(":")
-    return file if offset.isdecimal() else name
+                names.add(value)
+    return sorted({ark_offset(name)[0] for name in names})

@@ -11,13 +11,14 @@ from typing import Self
 
 from twosec.corpora.provenance import source_name
 from twosec.errors import UnusableAudio, UserError, first_reasons
-from twosec.io.audio import AUDIO_SUFFIXES, audio_files
+from twosec.io.audio import audio_files
+from twosec.io.audio.finding import survey_folder
 from twosec.io.data.directory import DataDir
 from twosec.io.data.utterance import Utterance, file_source
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.folders import visible_files
 from twosec.io.formats.results import read_csv, write_csv
-from twosec.io.formats.turns import SUFFIXES, TurnSettings
+from twosec.io.formats.turns import TurnSettings
 from twosec.io.output import OutputDir
 from twosec.io.output.fingerprint import file_sha256
 from twosec.io.tables import speaker_id, write_skipped
@@ -73,7 +74,13 @@ class _CaseBuilder:
 
     def sides(self, path: Path, role: str, prefix: str = "") -> list[Side]:
         """None if the file can't be used, which only the questioned one must."""
-        checksum = file_sha256(path)
+        try:
+            checksum = file_sha256(path)
+        except OSError as error:
+            if role == QUESTIONED:
+                raise
+            self.skipped[_key(role, prefix + path.stem)] = f"can't read {path}: {error.strerror}"
+            return []
         duplicate = next((other for other, known in self.checksums.items() if known == checksum), None)
         self.checksums[path] = checksum
         try:
@@ -82,7 +89,7 @@ class _CaseBuilder:
             sides = find_sides(path, self.segmentations)
             if len(sides) > 1 and role == REFERENCE:
                 raise UnusableAudio(
-                    "it holds several voices; give it a segmentation that segmentation the speaker's"
+                    "it holds several voices; give it a segmentation that marks the speaker's"
                 )
         except UnusableAudio as error:
             if role == QUESTIONED:
@@ -112,14 +119,13 @@ class _CaseBuilder:
             self.checksums[side.segmentation] = file_sha256(side.segmentation)
         return name
 
-    def remarks(self, files: list[Path]) -> list[str]:
-        read = {*AUDIO_SUFFIXES, *SUFFIXES, ".csv"}
+    def remarks(self, folders: list[Path]) -> list[str]:
         lists = {
             "These segmentations belong to no audio file": [
                 path.name for path in self.segmentations.unused()
             ],
-            "These files are not audio by their suffix": [
-                path.name for path in files if path.suffix.lower() not in read
+            "These files could not be read as audio, and were left out": [
+                path.name for folder in folders for path in survey_folder(folder).doubtful
             ],
         }
         if self.segmentations.settings.labels == "auto":
@@ -134,7 +140,8 @@ def prepare_case(
 ) -> str:
     """`questioned` is empty, or the audio and then its segmentations. Returns the summary line."""
     builder = _CaseBuilder(Segmentations(settings))
-    files = [path for folder in (calls, reference) if folder for path in visible_files(folder)]
+    folders = [folder for folder in (calls, reference) if folder]
+    files = [path for folder in folders for path in visible_files(folder)]
     builder.segmentations.add(dict.fromkeys(files + questioned[1:]))
     elsewhere = {path.resolve() for path in questioned[:1] + (audio_files(reference) if reference else [])}
     names = []  # with those that can't be used, which a truth file may still name
@@ -162,7 +169,7 @@ def prepare_case(
     write_lines(out.path / SOURCE, [source_name(folder.parent if folder.name == "calls" else folder)])
     rows = ((path.absolute(), path.stat().st_size, checksum) for path, checksum in builder.checksums.items())
     write_csv(out.path / INPUTS, ("file", "bytes", "sha256"), rows)
-    write_lines(out.path / NOTES, builder.remarks(files))
+    write_lines(out.path / NOTES, builder.remarks(folders))
     write_skipped(out.path, builder.skipped)
     counts = [len(case.having(role)) for role in (CALL, QUESTIONED, REFERENCE)]
     made = "{} calls, {} questioned and {} reference recordings".format(*counts)

@@ -22,7 +22,7 @@ from twosec.report.findings import Findings
 from twosec.report.page import Page, Table
 from twosec.report.tables import figure_text, interval_text
 
-LIBRARIES = ("twosec", "numpy", "scipy", "scikit-learn", "soundfile", "soxr", "praatio")
+LIBRARIES = ("twosec", "numpy", "scipy", "scikit-learn", "soundfile", "av", "soxr")
 LISTED_PAIRS = 200
 
 # How far outside the reference's range a recording may lie before the report says so.

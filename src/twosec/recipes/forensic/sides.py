@@ -9,7 +9,8 @@ import numpy as np
 
 from twosec.arrays import Floats
 from twosec.errors import UnusableAudio, UserError
-from twosec.io.audio import AudioFile, channel_products, copies, open_audio
+from twosec.io.audio import AudioFile, open_audio
+from twosec.io.audio.channels import ChannelComparison
 from twosec.io.data.long_audio import stretches
 from twosec.io.data.utterance import Spans
 from twosec.io.data.utterance_audio import MAX_OVERSHOOT_SECONDS
@@ -64,15 +65,15 @@ class Segmentations:
 
 
 def find_sides(path: Path, segmentations: Segmentations) -> list[Side]:
-    """Channels that are the same count as one, and a silent one as none. Raises UnusableAudio."""
+    """Channels that hold one sound count as one, and a silent one as none. Raises UnusableAudio."""
     with open_audio(path) as audio:
         return _sides(path, audio, segmentations)
 
 
 def _sides(path: Path, audio: AudioFile, segmentations: Segmentations) -> list[Side]:
-    products = np.sum([*map(channel_products, stretches(audio))], axis=0)
-    energy = products.diagonal()
-    live = np.flatnonzero((energy > 0) & ~copies(products)).tolist()
+    comparison = ChannelComparison(stretches(audio), audio.rate)
+    energy = comparison.energy
+    live = [channel for channel in comparison.distinct() if energy[channel] > 0]
     if not live:
         raise UnusableAudio(f"{path} is digital silence")
     if not (found := segmentations.of(path, len(live))):

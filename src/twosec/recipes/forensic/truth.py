@@ -8,7 +8,7 @@ from pathlib import Path
 
 from twosec.errors import UserError, suggestion
 from twosec.io.audio import AUDIO_SUFFIXES
-from twosec.io.text import Line, read_blocks
+from twosec.io.text import Line, read_typed_text
 
 SEPARATORS = ",;\t|"
 NOT_KNOWN = {"", "?", "-", "unknown", "n/a", "na", "#n/a"}
@@ -45,8 +45,7 @@ def _find_columns(path: Path, index: dict[str, str]) -> tuple[list[Row], int, in
     # Not read_lines, which would strip the tab of an empty first cell.
     lines = [
         Line(path, number, text)
-        for first, block in read_blocks(path)
-        for number, text in enumerate(block.split("\n"), first)
+        for number, text in enumerate(read_typed_text(path).split("\n"), 1)
         if not text.lstrip('" ').startswith("# ")
     ]
 
