@@ -2,6 +2,13 @@
 # Source this to put twosec and its Python on PATH. It makes the environment, .venv, on first use.
 # An active environment that already has twosec is used as it is.
 
+case ${BASH_VERSION:-} in
+  '' | [12].* | 3.[01]*)
+    echo "twosec needs bash 3.2 or newer, and this shell is ${BASH_VERSION:+bash }${BASH_VERSION:-not bash}" >&2
+    return 1
+    ;;
+esac
+
 TWOSEC_ROOT=$(CDPATH='' cd -P -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
 
 twosec_is_active() {

@@ -4,4 +4,4 @@ set -euo pipefail
 cd "$(dirname -- "$0")/.."
 # shellcheck source=/dev/null
 . ./path.sh
-OMP_NUM_THREADS=1 exec python3 -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal "$@"
+OMP_NUM_THREADS=1 exec python3 -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal ${1+"$@"}

@@ -9,4 +9,4 @@
 chosen() { [[ " ${2//,/ } " == *" $1 "* ]]; }
 export -f chosen
 
-exec python3 -P -m twosec.cli.stages "$0" "$@"
+exec python3 -P -m twosec.cli.stages "$0" ${1+"$@"}

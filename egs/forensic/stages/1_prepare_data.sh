@@ -9,7 +9,7 @@ if [[ $questioned ]]; then
 fi
 
 local/prepare_data.py --reference "$reference" --questioned "$questioned" --questioned-side "$questioned_side" \
-  --labels "$labels" --tier "$tier" "$calls" "${segmentations[@]}" "$data/case"
+  --labels "$labels" --tier "$tier" "$calls" ${segmentations[@]+"${segmentations[@]}"} "$data/case"
 
 if [[ $truth ]]; then
   local/prepare_truth.py "$data/case" "$truth" "$truth_dir"

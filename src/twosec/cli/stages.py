@@ -32,6 +32,9 @@ from twosec.jobs.local import stop_process_tree
 
 PREPARING_STAGE = 1
 
+# Before 4.4, bash takes an empty array for an unset variable, so only newer ones may refuse those.
+_SOURCE_STAGE = 'case $BASH_VERSION in 3.* | 4.[0-3].*) ;; *) set -u ;; esac; . "$0"'
+
 
 def run_recipe(script_path: Path, arguments: list[str]) -> None:
     script = read_script(script_path)
@@ -98,7 +101,10 @@ def _check_stage(stage: Path, variables: dict[str, str]) -> None:
 
 
 def _bash(stage: Path, variables: dict[str, str], stdout: int | None = None) -> tuple[int, str]:
-    command, environment = ["bash", "-euo", "pipefail", str(stage)], os.environ | variables
+    command, environment = (
+        ["bash", "-eo", "pipefail", "-c", _SOURCE_STAGE, str(stage)],
+        os.environ | variables,
+    )
     with subprocess.Popen(command, cwd=stage.parents[1], env=environment, stdout=stdout, text=True) as shell:
         try:
             printed, _ = shell.communicate()
