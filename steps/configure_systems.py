@@ -12,6 +12,7 @@ from typing import Annotated
 
 from twosec.cli.tool import tool
 from twosec.pipeline.system_plan import find_confs, plan_systems
+from twosec.system.feature_confs import network_swaps
 
 
 @tool
@@ -23,9 +24,18 @@ def main(
         Path | None, "a conf of steps/compute_mfcc.py, for every part with cepstra"
     ] = None,
     nrd_config: Annotated[Path | None, "a conf of steps/compute_nrd.py, for every part with NRD"] = None,
+    network: Annotated[str, "an ONNX file or a hub id, for every part with a network"] = "",
+    network_config: Annotated[Path | None, "a conf of that network's input, if it has no metadata"] = None,
     sample_frequency: Annotated[int, "Hz; 0 takes each conf's"] = 0,
     background: Annotated[str, "the data directory that they train on"] = "data/background",
     conf_dir: Annotated[str, "a folder to look for conf files in, before this one"] = ".",
 ) -> str:
     chosen = [(conf, Path(background)) for conf in find_confs(systems, [Path(conf_dir), Path()])]
-    return plan_systems(chosen, mfcc_config, nrd_config, sample_frequency, Path(exp_dir))
+    return plan_systems(
+        chosen,
+        mfcc_config,
+        nrd_config,
+        sample_frequency,
+        Path(exp_dir),
+        network_swaps(network, network_config),
+    )

@@ -11,6 +11,8 @@ set -euo pipefail -o allexport
 systems="gmm-ubm ivector best"    # names of confs in conf/systems, or conf files; the others are compared with the first
 mfcc_config=                      # swaps the cepstra of every system, which is then called SYSTEM+CONF
 nrd_config=                       # the same for NRD; if no system has any, the system nrd is added
+network=                          # an ONNX file or hub id, in place of CAM++; if no system has a network, neural is added
+network_config=                   # that network's input, if its metadata doesn't say: conf/fbank_wespeaker.conf
 segment_config=conf/segment.conf  # what counts as speech
 protocol=                         # DIR: data directories background, enroll and test_*; else the two-second lists
 sample_frequency=0                # Hz, for all the systems, such as 8000 for telephone speech; 0 takes each conf's

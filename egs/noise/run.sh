@@ -18,6 +18,8 @@ paper_config=conf/paper.conf              # the paper's system
 robust_config=conf/systems/robust.conf    # the system set beside it
 mfcc_config=                              # swaps the cepstra of every system, which is then called SYSTEM+CONF
 nrd_config=                               # the same for NRD; if no system has any, the system nrd is added
+network=                                  # an ONNX file or hub id, in place of CAM++; if no system has a network, neural is added
+network_config=                           # that network's input, if its metadata doesn't say: conf/fbank_wespeaker.conf
 segment_config=conf/segment.conf          # what counts as speech in the robust system's background
 download_url=https://www.openslr.org/resources/12  # the folder that has LibriSpeech's archives
 

@@ -18,7 +18,7 @@ KALDI, VOICEBOX, NRD = (
 
 
 def plan(exp, listing, mfcc=None, nrd=None):
-    return plan_systems([(conf, exp / "data") for conf in find_confs(listing, [exp])], mfcc, nrd, 0, exp)
+    return plan_systems([(conf, exp / "data") for conf in find_confs(listing, [exp])], mfcc, nrd, 0, exp, {})
 
 
 def paths(exp, name):

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # First, so that a mistyped system is found before any work. Every stage needs it, so it is never just checked.
 TWOSEC_CHECK_ONLY='' steps/configure_systems.py --mfcc-config="$mfcc_config" --nrd-config="$nrd_config" \
+  --network="$network" --network-config="$network_config" \
   --sample-frequency "$sample_frequency" --background "$data/speech/background" --conf-dir "$caller_dir" \
   "$systems" "$exp"
 

@@ -88,6 +88,8 @@ def parse_options(script: RecipeScript, arguments: Sequence[str]) -> dict[str, s
         text = given.get(name, option.text)
         if text and (name.endswith("-config") or option.help.startswith(("DIR:", "FILE:"))):
             text = str(_locate(script, text, typed=name in given))
+        if name == "network" and Path(text).expanduser().is_file():  # or else it is a hub id
+            text = str(_locate(script, text, typed=True))
         if allowed := _ANY_OF.search(option.help):
             for word in set(text.replace(",", " ").split()) - set(allowed[1].split()):
                 raise UserError(f"--{name} takes any of {allowed[1]}, not {word!r}")

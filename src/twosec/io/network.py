@@ -1,6 +1,7 @@
 """Pretrained ONNX speaker networks, from a file, the Hugging Face hub or a model that carries its own."""
 
 import functools
+import hashlib
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -17,9 +18,11 @@ DEFAULT_NETWORK = (
 )
 """3D-Speaker's CAM++ (Apache-2.0), as sherpa-onnx exports it."""
 PINNED_SHA256 = {DEFAULT_NETWORK: "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2"}
+NETWORK_FILE = "network.onnx"
+"""In a model's folder, beside the system that uses it."""
 
 _HUB_ID = re.compile(r"(?P<repository>\w[\w.-]*/[\w.-]+)(@(?P<revision>[\w.-]+))?(:(?P<file>.+))?")
-_carried: dict[str, Callable[[], bytes]] = {}
+_carried: dict[str, "Network"] = {}
 
 
 class Network:
@@ -62,21 +65,27 @@ class Network:
             raise UserError(f"{failure}; check --features.num-mel-bins: {reason}") from None
 
 
-def carry_network(sha256: str, read: Callable[[], bytes]) -> None:
-    """Say where the network with this sum is at hand. It is read only if it is used."""
-    _carried[sha256] = read
+def carry_network(name: str, sha256: str, read: Callable[[], bytes]) -> None:
+    """From now on, the network with this sum is the one that `read` gives, wherever it first came from."""
+    if sha256 not in _carried:
+        _carried[sha256] = Network(name, read())
+
+
+def read_network(path: Path, sha256: str) -> bytes:
+    content = path.read_bytes()
+    if hashlib.sha256(content).hexdigest() != sha256.lower():
+        raise _other_network(str(path), sha256)
+    return content
 
 
 @functools.cache
 def load_network(name: str, sha256: str) -> Network:
     """Any file but the one with this sum is refused, since vectors of two networks can't be compared."""
     if sha256 in _carried:
-        return Network(name, _carried[sha256]())
+        return _carried[sha256]
     path = locate_network(name)[1]
     if sha256 and file_sha256(path) != sha256.lower():
-        raise UserError(
-            f"{name} is not the network with SHA-256 {sha256}; restore it, or train and enrol again"
-        )
+        raise _other_network(name, sha256)
     return Network(name, path)
 
 
@@ -115,3 +124,7 @@ def locate_network(name: str) -> tuple[str, Path]:
         remedy = "fetch the file yourself, and give its path as --network"
         raise UserError(f"can't download {name} ({reason}); {remedy}") from None
     raise UserError(f"{name} has {len(files)} ONNX files, {files}; name one, as {name}:FILE")
+
+
+def _other_network(name: str, sha256: str) -> UserError:
+    return UserError(f"{name} is not the network with SHA-256 {sha256}; restore it, or train and enrol again")

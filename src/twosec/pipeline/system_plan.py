@@ -12,7 +12,7 @@ For the stage scripts, this writes in the experiment folder:
 import json
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -22,10 +22,10 @@ from twosec.io.folders import shipped
 from twosec.io.output.fingerprint import BOOKKEEPING, digest
 from twosec.io.text import write_lines
 from twosec.pipeline.system_features import GATE_FILE
-from twosec.system.expert_conf import ExpertSettings
+from twosec.system.expert_conf import ExpertSettings, expert_confs
 from twosec.system.feature_confs import RATE
 
-FALLBACK_SYSTEMS = {"mfcc": "gmm-ubm", "nrd": "nrd"}
+FALLBACK_SYSTEMS = {"mfcc": "gmm-ubm", "nrd": "nrd", "network": "neural"}
 """Added when no chosen system would use a feature conf of that kind."""
 
 SHARED_OUTPUTS = {
@@ -47,6 +47,8 @@ class PlannedSystem:
     feature_confs: Mapping[str, Path]
     """By kind, those that take the place of the ones that `conf` names."""
     sample_frequency: int = 0
+    network: Mapping[str, str] = field(default_factory=dict)
+    """The options that swap its network."""
 
     @property
     def name(self) -> str:
@@ -55,6 +57,7 @@ class PlannedSystem:
     @property
     def changes(self) -> dict[str, str]:
         changes = {f"{kind}-config": str(path.absolute()) for kind, path in self.feature_confs.items()}
+        changes |= self.network
         return changes | ({RATE: str(self.sample_frequency)} if self.sample_frequency else {})
 
     @cached_property
@@ -107,26 +110,40 @@ def plan_systems(
     nrd_config: Path | None,
     sample_frequency: int,
     exp: Path,
+    network: Mapping[str, str],
 ) -> str:
     """`chosen` has each system's conf and background. Returns the summary, with any remarks below it."""
     given = {kind: path for kind, path in (("mfcc", mfcc_config), ("nrd", nrd_config)) if path}
     systems = []
     for conf, background in chosen:
-        plain = PlannedSystem(conf, background, {}, sample_frequency)
+        plain = PlannedSystem(conf, background, {}, sample_frequency, network if _has_network(conf) else {})
         taken = {kind: path for kind, path in given.items() if plain.settings.takes_conf(kind)}
-        systems.append(PlannedSystem(conf, background, taken, sample_frequency) if taken else plain)
+        systems.append(replace(plain, feature_confs=taken) if taken else plain)
     remarks = []
     for kind, path in given.items():
         if not any(kind in system.feature_confs for system in systems):
             (conf,) = find_confs(FALLBACK_SYSTEMS[kind], [])
             systems.append(PlannedSystem(conf, systems[0].background, {kind: path}, systems[0].rate))
             remarks.append(f"No chosen system would use --{kind}-config, so {systems[-1].name} is added.")
+    if network and not any(system.network for system in systems):
+        (conf,) = find_confs(FALLBACK_SYSTEMS["network"], [])
+        systems.append(PlannedSystem(conf, chosen[-1][1], {}, sample_frequency, network))
+        remarks.append(f"No chosen system would use --network, so {systems[-1].name} is added.")
     names = [system.name for system in systems]
     for name in names:
         if names.count(name) > 1 or name in TAKEN_NAMES:
             raise UserError(f"the name {name} is taken; outputs are named after the conf, so rename it")
     _write_plan(systems, exp.absolute())
     return "\n".join([", ".join(names), *remarks, *_rate_remarks(systems)])
+
+
+def _has_network(conf: Path) -> bool:
+    """Told from its lines and its experts', as loading its settings would fetch a network."""
+    lines = list(read_conf(conf))
+    experts = (path for line in lines if line.name == "experts" for path in expert_confs(line).values())
+    return any(map(_has_network, experts)) or any(
+        line.name.rpartition(".")[2] == "front-end" and line.text.lower() == "network" for line in lines
+    )
 
 
 def _rate_remarks(systems: Sequence[PlannedSystem]) -> Iterator[str]:

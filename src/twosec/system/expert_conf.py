@@ -29,7 +29,7 @@ class ExpertSettings(Settings):
         """As `twosec.io.conf.load_settings` reads a conf."""
         assignments = list(assignments)
         listings = [given for given in assignments if given.name == "experts"]
-        confs = _expert_confs(listings[-1]) if listings else {}
+        confs = expert_confs(listings[-1]) if listings else {}
         by_expert = [
             [*read_conf(path), *_changes_to(name, confs, assignments)] for name, path in confs.items()
         ]
@@ -107,7 +107,7 @@ def _changes_to(name: str, confs: Iterable[str], assignments: Iterable[Assignmen
             yield replace(given, name=given.name.removeprefix(f"{name}."))
 
 
-def _expert_confs(listing: Assignment) -> dict[str, Path]:
+def expert_confs(listing: Assignment) -> dict[str, Path]:
     """By name."""
     paths = [conf_path(replace(listing, text=text.strip())) for text in listing.text.split(",")]
     confs = {path.stem: path for path in paths}

@@ -12,7 +12,7 @@ kind of recording.
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Self
 
@@ -21,6 +21,7 @@ import numpy as np
 from twosec.arrays import Floats
 from twosec.errors import UserError
 from twosec.io.formats.model_file import load_arrays, save_arrays
+from twosec.io.network import NETWORK_FILE, carry_network, read_network
 from twosec.models.background import batches
 from twosec.models.subspace.vector_scoring import unit_length
 from twosec.system.conditioning import Sound, condition
@@ -28,6 +29,7 @@ from twosec.system.conf import SystemSettings
 from twosec.system.expert import Expert
 from twosec.system.extraction import IS_CALL, Extractor, Features
 from twosec.system.front_ends.base import Speech
+from twosec.system.front_ends.network import PretrainedNetwork
 from twosec.system.gate import Gate
 from twosec.system.part import TESTS_PER_BLOCK, Part
 from twosec.system.storage import Arrays, flatten, prefixed, rebuild, under
@@ -54,6 +56,11 @@ class System:
     @property
     def parts(self) -> list[Part]:
         return [part for expert in self.experts for part in expert.parts]
+
+    @property
+    def networks(self) -> list[PretrainedNetwork]:
+        front_ends = (front_end for expert in self.experts for front_end in expert.settings.front_ends)
+        return [front_end for front_end in front_ends if isinstance(front_end, PretrainedNetwork)]
 
     @property
     def is_calibrated(self) -> bool:
@@ -163,9 +170,13 @@ class System:
     def load(cls, path: Path, content: IO[bytes] | None = None) -> Self:
         arrays = load_arrays(path, FILE_KIND, FILE_VERSION, content)
         try:
-            return cls.from_arrays(arrays)
+            system = cls.from_arrays(arrays)
         except (KeyError, ValueError, UserError) as error:
             raise UserError(f"{path} is damaged or from another twosec ({error}); train it again") from None
+        if not content and (beside := path.with_name(NETWORK_FILE)).is_file():
+            for network in system.networks:
+                carry_network(str(beside), network.sha256, partial(read_network, beside, network.sha256))
+        return system
 
     def to_arrays(self, rounded: bool = True) -> Arrays:
         if not self.gate:

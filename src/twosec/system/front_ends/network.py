@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -47,6 +47,8 @@ NORMALISES_VARIANCES = {"global-mean": "false", "per_feature": "true"}
 @dataclass(frozen=True)
 class PretrainedNetwork(CepstraSettings, FrontEnd):
     """The inherited options describe the network's input. Its metadata, if any, fills them in."""
+
+    conf_options: ClassVar[dict[str, str]] = {"network": "config"}
 
     network: str = option(DEFAULT_NETWORK, "an ONNX file, or a hub id: OWNER/REPOSITORY[@REVISION][:FILE]")
     sha256: str = option("", "of that file; filled in for you, or checked if you give it")
