@@ -15,7 +15,7 @@ from twosec.io.data.id_facts import IdFacts
 from twosec.io.output import OutputDir
 from twosec.pipeline.evaluate import Evaluation, EvaluationSettings
 from twosec.pipeline.scored_trials import load_scored_trials
-from twosec.report.evaluation import write_evaluation, write_plots
+from twosec.report.evaluation import write_evaluation
 
 
 @tool
@@ -34,13 +34,9 @@ def main(
     ] = False,
     test_set: Annotated[str, "its name in the results; by default from TRIALS"] = "",
     source: Annotated[str, "the corpus's name in the results"] = "",
-    plots: Annotated[bool, "draw det.svg, scores.svg and confusion.svg"] = True,
+    plots: Annotated[bool, "draw det, scores and confusion, each as .svg and .pdf with a .csv"] = True,
 ) -> str:
     facts = IdFacts.read(filter(None, [enroll, trials if trials.is_dir() else None, data]))
     evaluation = Evaluation(load_scored_trials(trials, scores, facts, skip_unscored), facts, settings)
     test_set = test_set or (trials.absolute().parent if trials.name == "trials" else trials.absolute()).name
-    if plots:
-        write_plots(
-            evaluation, test_set + (" (synthetic voices)" if source == "synthetic" else ""), out_dir.path
-        )
-    return write_evaluation(evaluation, test_set, source, out_dir)
+    return write_evaluation(evaluation, test_set, source, out_dir, plots)

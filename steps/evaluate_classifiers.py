@@ -18,13 +18,19 @@ from twosec.pipeline.cross_validation_results import (
     headline_outcomes,
     read_outcomes,
 )
+from twosec.report.figures import plot_title
 from twosec.report.score_plots import confusion_plot
 
 
 @tool
 def main(fold_scores: list[Path], out_dir: OutputDir, settings: ClassifierReportSettings) -> str:
     outcomes = read_outcomes(list(dict.fromkeys(fold_scores)), settings)
-    save_results(out_dir.path, classifier_results(outcomes, settings))
+    save_results(out_dir.path, results := classifier_results(outcomes, settings))
+    if shown := {outcome.system: outcome.confusion for outcome in headline_outcomes(outcomes, settings)}:
+        accuracies = {result.system: result for result in results if result.experiment == "headline"}
+        title = plot_title(settings.test_set, settings.source)
+        confusion_plot(shown, accuracies, title).save(out_dir.path, "confusion")
+    # This replaces the plot's data with that of every outcome.
     cells = (
         (outcome.protocol, outcome.classifier, outcome.system, outcome.sex, *cell)
         for outcome in outcomes
@@ -32,8 +38,4 @@ def main(fold_scores: list[Path], out_dir: OutputDir, settings: ClassifierReport
     )
     header = ("protocol", "classifier", "system", "sex", "true", "decided", "tests")
     write_csv(out_dir.path / "confusion.csv", header, cells)
-    if shown := {outcome.system: outcome.confusion for outcome in headline_outcomes(outcomes, settings)}:
-        (out_dir.path / "confusion.svg").write_text(
-            confusion_plot(shown, settings.test_set), encoding="utf-8"
-        )
     return f"{len(outcomes)} accuracies in {out_dir.final}"

@@ -11,7 +11,7 @@ import numpy as np
 
 from twosec.arrays import Bools, Floats, Ints
 from twosec.evaluation.detection import CostSettings, RocHull, bayes_errors, log_loss, tail_heavy_ranks
-from twosec.evaluation.intervals import ratio
+from twosec.evaluation.intervals import ROUNDING, ratio
 
 # Resampled curves are drawn through this many thresholds, besides the corners of the true hull.
 THRESHOLDS = 400
@@ -46,6 +46,20 @@ def error_rate_replicates(
     """Replicates of the miss and false-alarm rates, given which trials were decided wrongly."""
     targets, nontargets = _classes(is_target, model_speakers, test_speakers, weights)
     return targets.mean(wrong), nontargets.mean(wrong)
+
+
+def miss_rate_replicates(
+    scores: Floats, is_target: Bools, model_speakers: Ints, test_speakers: Ints, weights: Floats, p_fa: Floats
+) -> Floats:
+    """[replicates, len(p_fa)]: the lowest miss rate that has no more false alarms than each of `p_fa`."""
+    edges = _thresholds(scores, is_target)
+    misses, rejections = (
+        ratio(counts.cumsum(axis=1), counts.sum(axis=1, keepdims=True))
+        for kind in _classes(is_target, model_speakers, test_speakers, weights)
+        for counts in [kind.histogram(scores, edges)]
+    )
+    places = np.transpose([(rejections < 1 - rate - ROUNDING).sum(axis=1) for rate in p_fa])
+    return np.where(np.isnan(rejections[:, :1]), np.nan, np.take_along_axis(misses, places, axis=1))
 
 
 def resampled_hulls(

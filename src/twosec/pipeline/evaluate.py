@@ -9,6 +9,7 @@ import numpy as np
 from twosec.arrays import Bools
 from twosec.errors import UserError, suggestion
 from twosec.evaluation.classification import Confusion
+from twosec.evaluation.det_curve import DetCurve
 from twosec.evaluation.detection import CostSettings, check_trials
 from twosec.evaluation.identification import closed_set_replicates, open_set_replicates
 from twosec.evaluation.intervals import RESAMPLES, speaker_weights
@@ -92,6 +93,11 @@ class Evaluation:
                         if metric in figures[self.baseline]
                     ]
         return results
+
+    def det_curve(self, system: str) -> DetCurve:
+        trials = self.scored.trials
+        speakers = self._model_speakers[trials.model_of], self._test_speakers[trials.test_of]
+        return DetCurve.of(self.scored.scores[system], trials.values, *speakers, self._weights)
 
     def _confusion(self, system: str) -> Confusion:
         """Among the speakers of the models, for the tests of those who are enrolled."""

@@ -11,21 +11,19 @@ from twosec.io.output import OutputDir
 from twosec.io.tables import write_skipped
 from twosec.pipeline.evaluate import HEADLINE_METRICS, Evaluation
 from twosec.pipeline.features import skipped_remark
-from twosec.report.score_plots import confusion_plot, det_plot, score_plot
+from twosec.report.figures import plot_title
+from twosec.report.score_plots import CONFUSION_COLUMNS, confusion_plot, confusion_rows, det_plot, score_plot
 
 
-def write_evaluation(evaluation: Evaluation, test_set: str, source: str, out: OutputDir) -> str:
-    """Write the tables, and return the summary."""
+def write_evaluation(evaluation: Evaluation, test_set: str, source: str, out: OutputDir, plots: bool) -> str:
+    """Write the tables and plots, and return the summary."""
     scored, results = evaluation.scored, evaluation.results(test_set, source)
     save_results(out.path, results)
     write_skipped(out.path, scored.unscored)
     if evaluation.confusions:
-        rows = (
-            (system, *cell)
-            for system, confusion in evaluation.confusions.items()
-            for cell in confusion.cells()
-        )
-        write_csv(out.path / "confusion.csv", ("system", "true", "decided", "tests"), rows)
+        write_csv(out.path / "confusion.csv", CONFUSION_COLUMNS, confusion_rows(evaluation.confusions))
+    if plots:
+        _write_plots(evaluation, results, plot_title(test_set, source), out.path)
 
     targets = np.count_nonzero(scored.trials.values)
     summary = f"{len(scored.trials)} trials, {targets} of them targets, in {out.final}"
@@ -37,13 +35,17 @@ def write_evaluation(evaluation: Evaluation, test_set: str, source: str, out: Ou
     return "\n".join([summary + skipped_remark(scored.unscored, out), *lines])
 
 
-def write_plots(evaluation: Evaluation, title: str, folder: Path) -> None:
+def _write_plots(evaluation: Evaluation, results: Sequence[Result], title: str, folder: Path) -> None:
     scores, is_target = evaluation.scored.scores, evaluation.scored.trials.values
-    plots = {"det": det_plot(scores, is_target, title), "scores": score_plot(scores, is_target, title)}
-    if evaluation.confusions:
-        plots["confusion"] = confusion_plot(evaluation.confusions, title)
-    for name, svg in plots.items():
-        (folder / f"{name}.svg").write_text(svg, encoding="utf-8")
+    overall = [result for result in results if result.experiment in SUMMARY_EXPERIMENTS]
+    eers, accuracies = (
+        {result.system: result for result in overall if result.metric == metric}
+        for metric in ("eer", "accuracy")
+    )
+    det_plot({system: evaluation.det_curve(system) for system in scores}, title).save(folder, "det")
+    score_plot(scores, is_target, eers, title).save(folder, "scores")
+    if accuracies:
+        confusion_plot(evaluation.confusions, accuracies, title).save(folder, "confusion")
 
 
 def _system_line(results: Sequence[Result]) -> str:

@@ -13,6 +13,7 @@ from twosec.report.conf_comparison import comparison_table
 from twosec.report.findings import Findings
 from twosec.report.page import Page, Table
 from twosec.report.tables import SEED, headline_table
+from twosec.report.terms import TERMS, terms_used
 
 SHORT_TESTS_CAPTION = "Short tests, which are hard enough to tell confs apart"
 COMPARISON_CAPTION = "Each conf against the first, on the same speakers; differences are in points"
@@ -50,13 +51,13 @@ def publish(page: Page, findings: Findings, results_csv: OutputFile, report_html
     for note in notes:
         page.text(note)
     if skipped:
-        page.details(Table(("Utterance", "In", "Reason"), skipped, labels=3), count)
+        page.listing(Table(("Utterance", "In", "Reason"), skipped, labels=3), count)
     else:
         page.text("Every utterance could be used.")
     page.heading("How it was made")
     for path, stamp in outputs.items():
         settings = [(name, text.replace(f"{work}/", "")) for name, text in stamp.settings.items()]
-        page.details(
+        page.listing(
             Table(("Setting", "Value"), settings, labels=2), f"{_short(path, work)}, by {stamp.tool}"
         )
     if seeds := _seed_warning(findings.results):
@@ -69,10 +70,13 @@ def publish(page: Page, findings: Findings, results_csv: OutputFile, report_html
         for pair in findings.conf_pairs
     ]
     write_results(results_csv.path, findings.results + differences)
+    shown = [headline_table(findings.results), *summary_tables(findings).values()]
+    terms = terms_used((name for table in shown for name in table.names()), page.terms)
     paragraphs = [
         f"wrote {report_html.final} and {results_csv.final}",
         headline_table(findings.results).as_text(),
         *(f"{caption}:\n\n{table.as_text()}" for caption, table in summary_tables(findings).items()),
+        "\n".join(f"{term}: {meaning}" for term, meaning in terms.items() if term not in TERMS),
         seeds,
         "\n".join([*notes, *([f"{count}; the report lists them."] if skipped else [])]),
     ]

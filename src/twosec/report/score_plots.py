@@ -1,4 +1,4 @@
-"""DET curves, score histograms and confusion matrices, each as the text of an SVG file."""
+"""DET curves, score histograms and confusion matrices."""
 
 from collections.abc import Mapping
 
@@ -6,14 +6,16 @@ import numpy as np
 
 from twosec.arrays import Bools, Floats
 from twosec.evaluation.classification import Confusion
-from twosec.evaluation.detection import det_points
-from twosec.report.figures import as_svg, new_panels, plot_style
+from twosec.evaluation.det_curve import DetCurve
+from twosec.io.formats.results import Result
+from twosec.report.figures import BAND_OPACITY, Plot, new_panels, plot_style
 
 DET_TICKS = np.array([0.001, 0.01, 0.1, 0.5, 2, 5, 10, 20, 40, 60, 80])  # percent
 MOST_NAMED_CLASSES = 20
+CONFUSION_COLUMNS = ("system", "true", "decided", "tests")
 
 
-def det_plot(systems: Mapping[str, Floats], is_target: Bools, title: str) -> str:
+def det_plot(curves: Mapping[str, DetCurve], title: str) -> Plot:
     """Misses against false alarms on Gaussian scales, where Gaussian scores give a straight line."""
     from scipy.special import ndtri
 
@@ -22,14 +24,17 @@ def det_plot(systems: Mapping[str, Floats], is_target: Bools, title: str) -> str
 
     with plot_style():
         figure, (axes,) = new_panels(1, title, 6.5, 4.8)
-        curves = []
-        for number, scores in enumerate(systems.values()):
-            p_miss, p_fa = det_points(scores, is_target, most=300)
-            curves += axes.plot(deviate(p_fa), deviate(p_miss), linestyle=("-", "--", ":")[number // 10 % 3])
+        lines = []
+        for number, curve in enumerate(curves.values()):
+            colour, dashes = f"C{number}", ("-", "--", ":")[number // 10 % 3]
+            lines += axes.plot(deviate(curve.p_fa), deviate(curve.p_miss), color=colour, linestyle=dashes)
+            p_fa, low, high = deviate(np.array([curve.p_fa, curve.low, curve.high]))[:, ~np.isnan(curve.low)]
+            opacity = BAND_OPACITY * min(1, 4 / len(curves))
+            axes.fill_between(p_fa, low, high, color=colour, alpha=opacity, linewidth=0)
         axes.axline((0, 0), slope=1, color="grey", linewidth=0.5)
         for axis, count in (
-            (axes.xaxis, np.count_nonzero(~is_target)),
-            (axes.yaxis, np.count_nonzero(is_target)),
+            (axes.xaxis, max(curve.nontargets for curve in curves.values())),
+            (axes.yaxis, max(curve.targets for curve in curves.values())),
         ):
             ticks = DET_TICKS[min(30 / count, 2) <= DET_TICKS]  # down to the rate of about one error
             axis.set_ticks(deviate(ticks / 100), [f"{tick:g}" for tick in ticks])
@@ -39,14 +44,22 @@ def det_plot(systems: Mapping[str, Floats], is_target: Bools, title: str) -> str
         }
         axes.set(xlabel="False alarms, %", ylabel="Misses, %", **limits)
         axes.grid(linewidth=0.3)
-        axes.legend(curves, list(systems), loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-        return as_svg(figure)
+        axes.legend(lines, list(curves), loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+        rows = (
+            (name, *point)
+            for name, curve in curves.items()
+            for point in 100 * np.column_stack([curve.p_fa, curve.p_miss, curve.low, curve.high])
+        )
+        return Plot.of(figure, ("curve", "false_alarms", "misses", "low", "high"), rows)
 
 
-def score_plot(systems: Mapping[str, Floats], is_target: Bools, title: str) -> str:
+def score_plot(
+    systems: Mapping[str, Floats], is_target: Bools, eers: Mapping[str, Result], title: str
+) -> Plot:
     """A panel a system, with the densities of its target and non-target scores."""
     with plot_style():
-        figure, panels = new_panels(len(systems), title, 3.4, 2.4)
+        figure, panels = new_panels(len(systems), title, 3.4, 2.6)
+        rows = []
         for axes, (system, scores) in zip(panels, systems.items(), strict=True):
             classes = {"non-target": scores[~is_target], "target": scores[is_target]}
             # A few wild scores go in the end bins, so that they don't squeeze the rest into one.
@@ -56,15 +69,16 @@ def score_plot(systems: Mapping[str, Floats], is_target: Bools, title: str) -> s
             for name, values in classes.items():
                 density, edges = np.histogram(values.clip(*span), 50, span, density=True)
                 axes.stairs(density, edges, fill=True, alpha=0.6, label=name)
-            axes.set(title=system, xlabel="Score", yticks=[])
+                rows += [(system, name, *cells) for cells in zip(edges, edges[1:], density, strict=False)]
+            axes.set(title=_panel_title(eers[system], "EER"), xlabel="Score", yticks=[])
         figure.legend(handles=panels[0].patches, loc="outside lower center", ncols=2, frameon=False)
-        return as_svg(figure)
+        return Plot.of(figure, ("system", "trials", "from_score", "to_score", "density"), rows)
 
 
-def confusion_plot(systems: Mapping[str, Confusion], title: str) -> str:
+def confusion_plot(systems: Mapping[str, Confusion], accuracies: Mapping[str, Result], title: str) -> Plot:
     """A panel a system. Shade is the share of a true class's tests; its root, so that rare errors show."""
     with plot_style():
-        figure, panels = new_panels(len(systems), title, 3.4, 3.4)
+        figure, panels = new_panels(len(systems), title, 3.4, 3.6)
         for axes, (system, confusion) in zip(panels, systems.items(), strict=True):
             shares = confusion.counts / np.maximum(confusion.counts.sum(axis=1, keepdims=True), 1)
             named = list(map(str, confusion.classes)) if len(shares) <= MOST_NAMED_CLASSES else []
@@ -77,5 +91,15 @@ def confusion_plot(systems: Mapping[str, Confusion], title: str) -> str:
             )
             axes.set_xticks(range(len(named)), named, rotation=90, fontsize=7)
             axes.set_yticks(range(len(named)), named, fontsize=7)
-            axes.set(title=system, xlabel="Decided", ylabel="True")
-        return as_svg(figure)
+            axes.set(title=_panel_title(accuracies[system], "accuracy"), xlabel="Decided", ylabel="True")
+        return Plot.of(figure, CONFUSION_COLUMNS, confusion_rows(systems))
+
+
+def confusion_rows(systems: Mapping[str, Confusion]) -> list[tuple[str, str, str, int]]:
+    return [(system, *cell) for system, confusion in systems.items() for cell in confusion.cells()]
+
+
+def _panel_title(result: Result, metric: str) -> str:
+    """Counts have no interval of their own, so the figure that sums them up stands over them."""
+    interval = "" if np.isnan(result.low) else f" ({result.low:.1f} to {result.high:.1f})"
+    return f"{result.system}\n{metric} {result.value:.1f} %{interval}"

@@ -1,4 +1,4 @@
-"""The plots of a forensic case, each as the text of an SVG file."""
+"""The plots of a forensic case."""
 
 from collections.abc import Mapping, Sequence
 
@@ -7,17 +7,18 @@ import numpy as np
 from twosec.arrays import Floats, Ints
 from twosec.evaluation.linking import Clustering, Tree
 from twosec.recipes.forensic.reference_population import Trials
-from twosec.report.figures import as_svg, new_panels, plot_style
+from twosec.report.figures import Plot, new_panels, plot_style
 
 MAX_NAMES = 80
 MAX_NAME_LENGTH = 24
 MAX_STEPS = 400
 
 
-def tippett_plot(sets: Mapping[str, Trials]) -> str:
+def tippett_plot(sets: Mapping[str, Trials]) -> Plot:
     """A panel for each set of natural-log ratios."""
     with plot_style():
         figure, panels = new_panels(len(sets), "Tippett plot", 4.8, 3.4)
+        rows = []
         for axes, (name, trials) in zip(panels, sets.items(), strict=True):
             values = trials.values / np.log(10)
             grid = np.linspace(values.min() - 0.3, values.max() + 0.3, MAX_STEPS)
@@ -28,14 +29,15 @@ def tippett_plot(sets: Mapping[str, Trials]) -> str:
                 if chosen.any():
                     above = 1 - np.searchsorted(np.sort(values[chosen]), grid) / chosen.sum()
                     axes.plot(grid, 100 * above, label=f"{label} ({chosen.sum()})")
+                    rows += [(name, label, *point) for point in zip(grid, 100 * above, strict=True)]
             axes.axvline(0, color="grey", linewidth=0.5)
             axes.set(title=name, xlabel="log10 likelihood ratio", ylabel="Pairs with at least this ratio, %")
             axes.grid(linewidth=0.3)
             axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=2, frameon=False)
-        return as_svg(figure)
+        return Plot.of(figure, ("set", "pairs", "log10_lr", "percent_at_or_above"), rows)
 
 
-def similarity_plot(values: Floats, names: Sequence[str], tree: Tree, unit: str, centre: float) -> str:
+def similarity_plot(values: Floats, names: Sequence[str], tree: Tree, unit: str, centre: float) -> Plot:
     """The matrix, in the order of the dendrogram."""
     from matplotlib.colors import CenteredNorm
 
@@ -47,10 +49,15 @@ def similarity_plot(values: Floats, names: Sequence[str], tree: Tree, unit: str,
         axes.set_xticks(*_ticks(names, order), rotation=90, fontsize=7)
         axes.set_yticks(*_ticks(names, order), fontsize=7)
         figure.colorbar(image, label=unit, shrink=0.7)
-        return as_svg(figure)
+        ordered = [names[place] for place in order]
+        return Plot.of(
+            figure,
+            ("call", *ordered),
+            ((name, *row) for name, row in zip(ordered, matrix.tolist(), strict=True)),
+        )
 
 
-def dendrogram_plot(clustering: Clustering, names: Sequence[str], unit: str) -> str:
+def dendrogram_plot(clustering: Clustering, names: Sequence[str], unit: str) -> Plot:
     """Groups that may never join are left apart."""
     tree, threshold = clustering.tree, clustering.threshold
     order, clusters = tree.order(), clustering.labels.tolist()
@@ -72,10 +79,13 @@ def dendrogram_plot(clustering: Clustering, names: Sequence[str], unit: str) -> 
         axes.set_xticks(*_ticks(names, order), rotation=90, fontsize=7)
         axes.set(ylabel=f"Mean {unit}", xlim=(-1, len(order)))
         axes.set_ylim(bottom=top, top=axes.get_ylim()[0])
-        return as_svg(figure)
+        groups = [*names, *(f"join {number + 1}" for number in range(len(tree.joined)))]
+        rows = zip(groups[len(names) :], tree.joined, tree.scores.tolist(), strict=True)
+        joins = ((group, groups[a], groups[b], score) for group, (a, b), score in rows)
+        return Plot.of(figure, ("group", "first", "second", unit), joins)
 
 
-def scatter_plot(classes: Mapping[str, Floats], x: str, y: str) -> str:
+def scatter_plot(classes: Mapping[str, Floats], x: str, y: str) -> Plot:
     """Each class is [points, 2]."""
     with plot_style():
         figure, (axes,) = new_panels(1, "Two calls and the background", 6, 4.2)
@@ -85,7 +95,9 @@ def scatter_plot(classes: Mapping[str, Floats], x: str, y: str) -> str:
         ]
         axes.set(xlabel=x, ylabel=y)
         axes.legend(dots, list(classes), loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-        return as_svg(figure)
+        return Plot.of(
+            figure, ("class", x, y), ((name, *point) for name in classes for point in classes[name])
+        )
 
 
 def _ticks(names: Sequence[str], order: Ints) -> tuple[range, list[str]]:

@@ -110,7 +110,7 @@ class CaseReport:
             Table(("Of", "Figure", "Value", "95 % interval", "Trials"), rows, labels=2), wording.FIGURES
         )
         if sets:
-            page.plot(plots.tippett_plot(sets), wording.TIPPETT)
+            page.plot(plots.tippett_plot(sets), "tippett", wording.TIPPETT)
 
     def _calls(self, page: Page) -> None:
         comparison, calls = self.comparison, self.comparison.calls
@@ -127,9 +127,9 @@ class CaseReport:
         matrix = plots.similarity_plot(
             comparison.reported, names, comparison.clustering.tree, self.unit, centre
         )
-        page.plot(matrix, f"The {self.unit} of every pair of calls. Red is alike.")
+        page.plot(matrix, "similarity", f"The {self.unit} of every pair of calls. Red is alike.")
         tree = plots.dendrogram_plot(comparison.clustering, names, self.unit)
-        page.plot(tree, wording.DENDROGRAM)
+        page.plot(tree, "dendrogram", wording.DENDROGRAM)
         pairs = [(a, b, figure_text(value)) for a, b, value in comparison.pairs()[:LISTED_PAIRS]]
         page.details(
             Table(("Call", "Call", self.unit), pairs, labels=2), f"The {len(pairs)} most alike pairs"

@@ -85,5 +85,7 @@ def _scatter(page: Page, path: Path) -> None:
         for name, group in itertools.groupby(rows, lambda row: row["class"])
     }
     page.plot(
-        scatter_plot(classes, x, y), "The vectors of the first of those pairs, on two cepstral coefficients."
+        scatter_plot(classes, x, y),
+        "scatter",
+        "The vectors of the first of those pairs, on two cepstral coefficients.",
     )

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from twosec.io.formats.results import Result, distinct, select
+from twosec.report.figures import saved_plots
 from twosec.report.findings import Findings
 from twosec.report.page import Page, Table
-from twosec.report.tables import figure_text, headline_table, interval_text
+from twosec.report.tables import figure_text, finding, headline_table, interval_text, sorted_table
+from twosec.report.terms import conf_terms
 
 COLUMNS = {
     "accuracy": "accuracy, %",
@@ -18,7 +20,7 @@ COLUMNS = {
     "min_cllr": "minCllr",
 }
 PLOTS = {
-    "det": "Misses against false alarms, at every threshold.",
+    "det": "Misses against false alarms, at every threshold. Bands are 95 % intervals of the misses.",
     "scores": "Scores of the same speaker and of others.",
     "confusion": "Who each test was taken for.",
 }
@@ -26,11 +28,10 @@ PLOTS = {
 
 def systems_page(findings: Findings) -> Page:
     page = Page("Speaker recognition from two seconds", findings.source)
+    page.terms |= conf_terms("systems")
     page.text(
-        "Each system is trained and calibrated on the background speakers alone. Accuracy is the percentage "
-        "of tests that name the right enrolled speaker, and EER the rate at which misses equal false alarms. "
-        "DCF and Cllr take scores as likelihood ratios, so they mean little for an uncalibrated system. "
-        "Intervals come from resampling speakers."
+        "Each system is trained and calibrated on the background speakers alone. DCF and Cllr take scores as "
+        "likelihood ratios, so they mean little for an uncalibrated system."
     )
     page.table(headline_table(findings.results))
     for folder in findings.folders:
@@ -42,22 +43,23 @@ def _test_set(page: Page, folder: Path, results: Sequence[Result]) -> None:
     page.heading(folder.name)
     overall = select(results, experiment="headline") + select(results, experiment="detail")
     page.table(_figures(overall, ["system"]))
-    for name, caption in PLOTS.items():
-        if (path := folder / f"{name}.svg").exists():
-            page.plot(path.read_text(encoding="utf-8"), caption)
+    plots = saved_plots(folder)
+    for name in (name for name in PLOTS if name in plots):
+        page.plot(plots[name], f"{name}_{folder.name}", PLOTS[name])
     paired = select(results, experiment="paired")
     if paired := [result for result in paired if result.metric in ("accuracy_difference", "eer_difference")]:
         rows = [
             (
-                result.system,
                 result.metric.partition("_")[0],
+                result.system,
+                finding(result),
                 f"{result.value:+.2f}",
                 interval_text(result),
-                result.get("p_value"),
+                f"{float(result.get('p_value') or 'nan'):.3f}",
             )
             for result in paired
         ]
-        table = Table(("system", "metric", "difference", "95 % interval", "p"), rows, labels=2)
+        table = sorted_table(("metric", "system", "finding", "difference", "95 % interval", "p"), rows, 3)
         page.table(table, f"Points above {paired[0].get('baseline')}, on the same trials.")
     for group in ("sex", "length"):
         if grouped := select(results, experiment=f"by_{group}"):
@@ -67,7 +69,9 @@ def _test_set(page: Page, folder: Path, results: Sequence[Result]) -> None:
             (result.system, result.metric.replace("_", " "), figure_text(result.value), interval_text(result))
             for result in open_set
         ]
-        page.details(Table(("system", "metric", "value", "95 % interval"), lines, labels=2), "With strangers")
+        page.details(
+            sorted_table(("system", "metric", "value", "95 % interval"), lines, labels=2), "With strangers"
+        )
 
 
 def _figures(results: Sequence[Result], labels: Sequence[str]) -> Table:
@@ -77,4 +81,4 @@ def _figures(results: Sequence[Result], labels: Sequence[str]) -> Table:
         digits = 2 if COLUMNS.get(result.metric, "").endswith("%") else 3
         cells.setdefault(tuple(map(result.get, labels)), {})[result.metric] = f"{result.value:.{digits}f}"
     rows = [(*key, *(row.get(metric, "") for metric in metrics)) for key, row in cells.items()]
-    return Table([*labels, *(COLUMNS[metric] for metric in metrics)], rows, labels=len(labels))
+    return sorted_table([*labels, *(COLUMNS[metric] for metric in metrics)], rows, labels=len(labels))

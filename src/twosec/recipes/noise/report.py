@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from twosec.corpora.provenance import SYNTHETIC
 from twosec.io.formats.results import Result, distinct, select
 from twosec.recipes.noise.data import headline_length
 from twosec.recipes.noise.results import PAIRED, SWEEP, TABLE, NoiseEvaluation
+from twosec.report.figures import plot_title, saved_plots
 from twosec.report.findings import Findings
-from twosec.report.line_plots import line_plot
 from twosec.report.page import Page, Table
+from twosec.report.result_plots import line_plot
 from twosec.report.score_plots import det_plot
-from twosec.report.tables import interval_text, pivot
+from twosec.report.tables import interval_text, pivot, sorted_table
+from twosec.report.terms import conf_terms
 
 PUBLISHED = "published"
 PUBLISHED_SECONDS = (25, 10, 5, 2, 1)
@@ -27,6 +28,12 @@ PUBLISHED_ALPHAS = {"f16": "2.0", "factory1": "1.47"}
 
 LEVELS = {"power": "equal power", "median": "equal median magnitude"}
 THRESHOLD_METRICS = ("false_acceptance", "false_rejection", "half_total_error")
+TERMS = {
+    PUBLISHED: "the errors that Lima and Coelho print, on their own recordings",
+    "paper": "our rebuilding of their system",
+    "f16": "cockpit noise, which is Gaussian",
+    "factory1": "factory noise, which is impulsive",
+}
 OTHER_CHAPTERS = (
     "The tests come from other chapters than the enrolment speech. That is harder than the paper's case, "
     "where each speaker read one text twice into one microphone."
@@ -39,20 +46,16 @@ def write_det_plots(evaluation: NoiseEvaluation, folder: Path) -> None:
     for length in {max(conditions[0]), headline_length(list(conditions[0]))}:
         clean, *_ = at_length = [by_length[length] for by_length in conditions]
         curves = {
-            " at ".join(condition.labels.values()) + " dB" * (condition is not clean): condition.scores
-            for condition in at_length
-            if len(condition.scores) == len(clean.scores)
+            " at ".join(part.labels.values()) + " dB" * (part is not clean): evaluation.det_curve(part)
+            for part in at_length
         }
-        title = f"{evaluation.system}, {length:g} s" + " (synthetic voices)" * (
-            evaluation.source == SYNTHETIC
-        )
-        (folder / f"det_{length:g}s.svg").write_text(
-            det_plot(curves, clean.is_target, title), encoding="utf-8"
-        )
+        title = plot_title(f"{evaluation.system}, {length:g} s", evaluation.source)
+        det_plot(curves, title).save(folder, f"det_{length:g}s")
 
 
 def noise_page(findings: Findings) -> Page:
     results, page = findings.results, Page("Speaker verification in noise", findings.source)
+    page.terms |= conf_terms("systems") | TERMS
     page.text(
         "Six men and four women are enrolled on about 21 s of clean speech, and tested at 8 kHz in noise "
         f"that the systems are not told of. {OTHER_CHAPTERS} Intervals come from resampling the ten speakers."
@@ -77,13 +80,17 @@ def noise_page(findings: Findings) -> Page:
             (row.system, row.get("baseline"), row.test_set, f"{row.value:+.2f}", interval_text(row))
             for row in paired
         ]
-        table = Table(("system", "baseline", "test set", "EER difference", "95 % interval"), rows, labels=3)
+        table = sorted_table(
+            ("system", "baseline", "test set", "EER difference", "95 % interval"), rows, labels=3
+        )
         page.table(table, "Each swapped feature conf against the first, in points, on the same short tests.")
     if sweep := select(results, experiment=SWEEP):
         _sweep(page, sweep)
     page.heading("DET plots")
-    for path in sorted(path for folder in findings.folders for path in folder.glob("det_*.svg")):
-        page.plot(path.read_text(encoding="utf-8"), "Misses against false alarms in each noise.")
+    for folder in findings.folders:
+        for name, plot in saved_plots(folder).items():
+            caption = "Misses against false alarms in each noise. Bands are 95 % intervals of the misses."
+            page.plot(plot, f"{name}_{folder.name}", caption)
     return page
 
 
@@ -102,9 +109,7 @@ def comparison(results: Sequence[Result]) -> Table:
         for (noise, snr), errors in PUBLISHED_ERRORS.items()
         for seconds, error in zip(PUBLISHED_SECONDS, errors, strict=True)
     ]
-    rows = [*published, *select(results, experiment=TABLE, metric="eer")]
-    order = list(dict.fromkeys((result.get("noise"), result.get("snr")) for result in rows))
-    return _by_length(sorted(rows, key=lambda result: order.index((result.get("noise"), result.get("snr")))))
+    return _by_length([*published, *select(results, experiment=TABLE, metric="eer")])
 
 
 def alphas(results: Sequence[Result]) -> Table:
@@ -112,7 +117,7 @@ def alphas(results: Sequence[Result]) -> Table:
         (result.test_set.removesuffix(".wav"), result.value) for result in select(results, metric="alpha")
     )
     rows = [(name, f"{alpha:.2f}", PUBLISHED_ALPHAS.get(name, "")) for name, alpha in named]
-    return Table(("noise", "measured alpha", "published alpha"), rows)
+    return sorted_table(("noise", "measured alpha", "published alpha"), rows, labels=1)
 
 
 def verdicts(sweep: Sequence[Result]) -> list[str]:
@@ -147,7 +152,11 @@ def _sweep(page: Page, sweep: Sequence[Result]) -> None:
     )
     errors = select(sweep, metric="eer")
     panels = {meaning: select(errors, level=level) for level, meaning in LEVELS.items()}
-    page.plot(line_plot(panels, "alpha", "system", "Alpha", "EER, %"), "Error against alpha.")
+    page.plot(
+        line_plot(panels, "alpha", "system", "Alpha", "EER, %"),
+        "eer_by_alpha",
+        "Error against alpha. Bands are 95 % intervals.",
+    )
     page.table(pivot(errors, ("system", "level"), "alpha"), "EER, %, by alpha.")
     for line in verdicts(sweep):
         page.text(line)
@@ -173,4 +182,6 @@ def _intervals(results: Sequence[Result]) -> Table:
         )
         for result in results
     ]
-    return Table(("system", "test set", "seconds", "EER, %", "95 % interval", "trials"), rows, labels=2)
+    return sorted_table(
+        ("system", "test set", "seconds", "EER, %", "95 % interval", "trials"), rows, labels=3
+    )

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from twosec.arrays import Bools, Floats, Ints
+from twosec.evaluation.det_curve import DetCurve
 from twosec.evaluation.detection import CostSettings, bayes_errors
 from twosec.evaluation.intervals import speaker_weights
 from twosec.evaluation.verification import error_rate_replicates, verification_replicates
@@ -105,6 +106,11 @@ class NoiseEvaluation:
                 )
                 row = self._rows(PAIRED, parts[length]).difference("eer", *eers)
                 yield replace(row, parameters={**row.parameters, "baseline": baseline.system})
+
+    def det_curve(self, part: Condition) -> DetCurve:
+        return DetCurve.of(
+            part.scores, part.is_target, part.model_speakers, part.test_speakers, self._weights
+        )
 
     def _table(self) -> Iterator[Result]:
         for whole in (condition for condition in self.conditions if not condition.is_sweep):

@@ -8,11 +8,23 @@ from twosec.pipeline.cross_validation import THESIS_PROTOCOL
 from twosec.pipeline.cross_validation_results import EVERYONE
 from twosec.recipes.timit.segmentation_scoring import SEGMENTATION
 from twosec.report.cross_validation import gain_table
-from twosec.report.page import Page, Table
-from twosec.report.tables import interval_text, pivot
+from twosec.report.page import Page
+from twosec.report.tables import interval_text, pivot, sorted_table
 
 THESIS_TABLE = {"MFCC": 62, "NRD": 46, "MFCC+NRD": 58}
 SENTENCE_FOLDS = "utterance_folds"
+PHASE_TERMS = {
+    "mfcc_voicebox": "the thesis's cepstra",
+    "nrd_thesis": "the thesis's NRDs, of harmonics 2 to 15",
+    "nrd_telephone": "NRD that does without the fundamental",
+    "automatic_vowels": "vowels found without the phone labels",
+    "automatic_steady": "the steady parts of speech, found without the phone labels",
+    "telephone": "the labelled vowels, through the telephone band",
+    "10_frame": "decisions on pieces of ten frames",
+    "precision": "the share of the frames found that the labels agree with",
+    "recall": "the share of the labelled frames that were found",
+    "f1": "the harmonic mean of precision and recall",
+}
 
 
 def add_phase_sections(page: Page, results: Sequence[Result]) -> None:
@@ -44,5 +56,5 @@ def add_phase_sections(page: Page, results: Sequence[Result]) -> None:
             (result.test_set, result.metric, f"{result.value:.3f}", interval_text(result))
             for result in scores
         ]
-        table = Table(("part", "metric", "value", "95 % interval"), rows, labels=2)
+        table = sorted_table(("part", "metric", "value", "95 % interval"), rows, labels=2)
         page.table(table, "Agreement with the phone labels, over frames of 10 ms")

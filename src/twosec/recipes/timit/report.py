@@ -6,14 +6,16 @@ from dataclasses import replace
 from twosec.io.formats.results import Result, distinct, select
 from twosec.pipeline.gmm_sweep_results import BEST, MEAN
 from twosec.pipeline.gmm_sweep_scoring import JOINED, SENTENCE
-from twosec.recipes.timit.phase_report import add_phase_sections
+from twosec.recipes.timit.phase_report import PHASE_TERMS, add_phase_sections
+from twosec.report.figures import saved_plots
 from twosec.report.findings import Findings
-from twosec.report.line_plots import line_plot
 from twosec.report.page import Page, Table
 from twosec.report.publish import add_summary
-from twosec.report.tables import interval_text, pivot
+from twosec.report.result_plots import line_plot
+from twosec.report.tables import finding, interval_text, pivot, sorted_table
 
 ACCURACY = "Accuracy, %"
+BANDS = "Bands are 95 % intervals."
 
 # The thesis's table 4.2: from three sentences, every size and population gave 100 % but this one.
 THESIS_SIZES, THESIS_POPULATIONS = (8, 12, 16, 24, 30, 40, 60, 100), (8, 20, 40)
@@ -22,19 +24,31 @@ THESIS_EXCEPTIONS = {(40, 40): 98.0}
 # The size that the thesis would fix for 301 and 578 training vectors.
 FIXED_SIZE = 12
 
+TERMS = {
+    "gmm_mfcc_voicebox": "the thesis's system: a Gaussian mixture for each speaker, on Voicebox's cepstra",
+    "gmm-ubm": "each speaker's mixture is adapted from a universal background model (UBM) of others",
+    SENTENCE: "tests of one sentence, about 2 s of speech",
+    JOINED: "the three test sentences joined, about 6 s",
+    "quarter_second": "tests of 0.25 s, cut from the test sentences",
+    "population": "how many speakers a test is told from",
+    "variant": "the cepstra are plain, or have mean subtraction, deltas or both",
+    "train vectors": "frames of speech that each speaker is trained on",
+    "test vectors": "frames of speech in a test",
+}
+
 
 def timit_page(findings: Findings) -> Page:
     page = Page("Speaker identification from two seconds", findings.source)
+    page.terms |= TERMS | PHASE_TERMS
     page.text(
         "Each speaker has one Gaussian mixture, trained on seven sentences and tested on three others, one "
-        "at a time (about 2 s of speech) and joined (about 6 s). Accuracy is the percentage of tests that "
-        "name the right speaker. The GMM-UBM system adapts a universal background model (UBM) of other "
-        "speakers instead. EER is the rate at which misses equal false alarms, with one threshold for all "
-        "speakers; both systems meet the same trials. Intervals come from resampling speakers."
+        "at a time and joined. Where a GMM-UBM stands beside it, both meet the same verification trials, "
+        "with one threshold for all speakers."
     )
     add_summary(page, findings)
-    for path in (path for folder in findings.folders for path in folder.glob("det.svg")):
-        page.plot(path.read_text(encoding="utf-8"), "Misses against false alarms in the short tests.")
+    for folder in findings.folders:
+        if plot := saved_plots(folder).get("det"):
+            page.plot(plot, "det", f"Misses against false alarms in the short tests. {BANDS}")
     for system in distinct(findings.results, "system"):
         if results := select(findings.results, system=system, experiment="gaussians"):
             _variants(page, system, select(results, test_set=SENTENCE))
@@ -53,7 +67,8 @@ def _variants(page: Page, system: str, results: Sequence[Result]) -> None:
     )
     page.plot(
         line_plot(_by_population(_sized(results)), "gaussians", "variant", "Gaussians", ACCURACY, log_x=True),
-        "Accuracy from one sentence.",
+        f"variants_{system}",
+        f"Accuracy from one sentence. {BANDS}",
     )
     page.table(
         pivot(_sized(results), ("population", "variant"), "gaussians"),
@@ -69,7 +84,8 @@ def _lengths(page: Page, system: str, results: Sequence[Result]) -> None:
     page.heading(f"Two seconds against six: {system}")
     page.plot(
         line_plot(_by_population(results), "gaussians", "test_set", "Gaussians", ACCURACY, log_x=True),
-        "One test sentence against three joined, with plain cepstra (the thesis's figure 4.4).",
+        f"lengths_{system}",
+        f"One test sentence against three joined, with plain cepstra (the thesis's figure 4.4). {BANDS}",
     )
     printed = [
         Result(
@@ -83,11 +99,9 @@ def _lengths(page: Page, system: str, results: Sequence[Result]) -> None:
         for speakers in THESIS_POPULATIONS
         for size in THESIS_SIZES
     ]
-    rows = sorted(
-        [*results, *printed], key=lambda result: (int(result.get("population")), result.test_set == JOINED)
-    )
     page.table(
-        pivot(rows, ("population", "test_set", "system"), "gaussians"), "Accuracy, %, by number of Gaussians."
+        pivot([*results, *printed], ("population", "test_set", "system"), "gaussians"),
+        "Accuracy, %, by number of Gaussians.",
     )
 
 
@@ -113,7 +127,8 @@ def _parts(page: Page, system: str, results: Sequence[Result]) -> None:
             panels = _by_population(select(shown, train_vectors=vectors, size=title))
             page.plot(
                 line_plot(panels, "test_vectors", "features", "Test vectors", ACCURACY),
-                f"{vectors} training vectors; {title}.",
+                f"parts_{system}_{vectors}_vectors_{title.partition(',')[0]}",
+                f"{vectors} training vectors; {title}. {BANDS}",
             )
     page.details(
         pivot(shown, ("size", "population", "train_vectors", "features"), "test_vectors"),
@@ -134,19 +149,14 @@ def _differences(results: Sequence[Result], columns: Sequence[str]) -> Table:
     rows = [
         (
             *map(result.get, columns),
-            "better" if result.low > 0 else "worse" if result.high < 0 else "within chance",
+            finding(result),
             f"{result.value:+.1f}",
             interval_text(result),
         )
-        for result in sorted(
-            gains, key=lambda result: [result.get(column).zfill(9) for column in columns[:-1]]
-        )
+        for result in gains
     ]
-    return Table(
-        [*(column.replace("_", " ") for column in columns), "finding", "points", "95 % interval"],
-        rows,
-        labels=len(columns) + 1,
-    )
+    labels = [*(column.replace("_", " ") for column in columns), "finding"]
+    return sorted_table([*labels, "points", "95 % interval"], rows, len(labels))
 
 
 def _sized(results: Sequence[Result]) -> list[Result]:

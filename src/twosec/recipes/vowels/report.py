@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from twosec.io.formats.results import Result, distinct, select
 from twosec.pipeline.cross_validation import THESIS_PROTOCOL, is_short_test
 from twosec.report.cross_validation import gain_table
+from twosec.report.figures import Plot
 from twosec.report.findings import Findings
 from twosec.report.page import Page, Table
 from twosec.report.publish import add_summary
@@ -39,7 +40,7 @@ def vowels_page(findings: Findings) -> Page:
         accuracies = select(results, experiment=protocol, metric="accuracy")
         page.table(pivot(accuracies, *LAYOUT), f"Accuracy, %: {protocol.replace('_', ' ')}")
     for folder in findings.folders:
-        page.plot((folder / "confusion.svg").read_text(encoding="utf-8"), folder.name)
+        page.plot(Plot.load(folder, "confusion"), f"confusion_{folder.name}", folder.name)
 
     page.heading("The thesis's protocol")
     page.text(
