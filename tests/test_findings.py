@@ -95,4 +95,7 @@ def test_one_evaluation_keeps_the_seed_of_each_score_file(tmp_path):
 def test_a_pivot_sorts_numbers_by_size_and_leaves_gaps_empty():
     cells = [("b10", "2.0", 1), ("b9", "1.75", 2), ("b10", "1.75", 3)]
     table = pivot([Result("", *labels, "", value) for *labels, value in cells], ["system"], "test_set")
-    assert (table.header, table.rows) == (["system", "1.75", "2.0"], [["b9", "2.0", ""], ["b10", "3.0", "1.0"]])
+    assert (table.header, table.rows) == (
+        ["system", "1.75", "2.0"],
+        [["b9", "2.0", ""], ["b10", "3.0", "1.0"]],
+    )
