@@ -21,14 +21,16 @@ PARTS = {
 }
 
 
-def corpus_root(folder: Path) -> Path:
+def corpus_root(folder: Path | str) -> Path:
     """The archives unpack into LibriSpeech/, and users name that folder or the one that holds it."""
+    folder = Path(folder)
     inner = folder / "LibriSpeech"
     return inner if inner.is_dir() and not any((folder / part).is_dir() for part in PARTS) else folder
 
 
-def reader_sexes(root: Path) -> dict[str, str]:
+def reader_sexes(root: Path | str) -> dict[str, str]:
     """`m` or `f` by reader, or nothing if the corpus has no SPEAKERS.TXT."""
+    root = Path(root)
     if not (path := root / "SPEAKERS.TXT").is_file():
         return {}
     rows = ([cell.strip() for cell in line.text.split("|")] for line in read_lines(path))

@@ -26,13 +26,14 @@ ENROLLED = [[("enroll", 8.0), *[("test_same", 2.0)] * 2], [("test_cross", 2.0)] 
 
 
 def write_chapters(
-    corpus: Path,
+    corpus: Path | str,
     background: int,
     enrolled: int,
     seed: int,
     chapters: list[list[tuple[str, float]]] = ENROLLED,
 ) -> None:
     """Men and women in turn. The lists go in `corpus`/protocol."""
+    corpus = Path(corpus)
     sets: dict[str, list[Utterance]] = defaultdict(list)
     sexes = {}
     (corpus / "audio").mkdir()

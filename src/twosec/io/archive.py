@@ -86,8 +86,9 @@ class ArchiveWriter:
         npy.write_array_header_1_0(self._file, header)
 
 
-def read_labels(path: Path) -> Iterator[tuple[list[str], int]]:
+def read_labels(path: Path | str) -> Iterator[tuple[list[str], int]]:
     """The labels and the number of rows of each matrix in a .npy file, in order."""
+    path = Path(path)
     if (labels_file := path.with_suffix(LABELS_SUFFIX)).exists() or np.load(path, mmap_mode="r").size:
         with labels_file.open(encoding="utf-8", newline="\n") as lines:
             for line in lines:
@@ -95,8 +96,9 @@ def read_labels(path: Path) -> Iterator[tuple[list[str], int]]:
                 yield labels, int(count)
 
 
-def archive_files(folder: Path) -> list[Path]:
+def archive_files(folder: Path | str) -> list[Path]:
     """Its .npy files, in the order of the jobs that wrote them."""
+    folder = Path(folder)
     return sorted(folder.glob("feats.*.npy"), key=lambda path: int(path.suffixes[0][1:]))
 
 

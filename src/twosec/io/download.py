@@ -6,10 +6,11 @@ from pathlib import Path
 from twosec.errors import UserError
 
 
-def download(url: str, checksum: str, folder: Path) -> None:
+def download(url: str, checksum: str, folder: Path | str) -> None:
     """Unpack the .zip or .tar.gz at `url` into `folder`. `checksum` is as in `md5:34c0...`."""
     import pooch
 
+    folder = Path(folder)
     pooch.get_logger().setLevel("WARNING")
     name = url.rpartition("/")[2]
     unpack = (pooch.Unzip if name.endswith(".zip") else pooch.Untar)(extract_dir=".")

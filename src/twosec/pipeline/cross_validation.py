@@ -53,11 +53,11 @@ class FoldScores:
     sexes: Labels
     """Of the speakers; empty text where unknown."""
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path | str) -> None:
         save_arrays(path, _KIND, _VERSION, vars(self))
 
     @classmethod
-    def load(cls, path: Path) -> "FoldScores":
+    def load(cls, path: Path | str) -> "FoldScores":
         arrays = load_arrays(path, _KIND, _VERSION)
         return cls(*(arrays[field.name] for field in fields(cls)))
 

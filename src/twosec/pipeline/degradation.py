@@ -90,7 +90,7 @@ def choose_voices(data: DataDir, seed: int) -> dict[str, Audio]:
 
 
 def write_noise(
-    path: Path,
+    path: Path | str,
     settings: DegradationSettings,
     seconds: float,
     rate: int,
@@ -98,6 +98,7 @@ def write_noise(
     voices: Mapping[str, Audio],
 ) -> None:
     """Generated noise alone, as loud as it can be without clipping."""
+    path = Path(path)
     if path.suffix.lower() != ".wav":
         raise UserError(f"noise is written as WAV; end the name {path.name} in .wav")
     talkers = [resample(*audio, rate) for audio in voices.values()]

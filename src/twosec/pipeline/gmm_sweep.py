@@ -130,7 +130,8 @@ def train_sweep(
     return f"{len(points) * len(speakers)} GMMs of {len(speakers)} speakers in {out.final}"
 
 
-def load_sweep(folder: Path) -> Sweep:
+def load_sweep(folder: Path | str) -> Sweep:
+    folder = Path(folder)
     arrays = load_arrays(folder / MODEL_FILE, KIND, FORMAT_VERSION)
     models = {
         (Condition(features, variant, int(vectors)), int(size)): SpeakerGmms.from_array(

@@ -77,8 +77,9 @@ def score_sweep(
     }
 
 
-def write_sweep_scores(folder: Path, enrolled: list[str], scored: Mapping[Condition, Scored]) -> None:
+def write_sweep_scores(folder: Path | str, enrolled: list[str], scored: Mapping[Condition, Scored]) -> None:
     """A file a test set, for a sweep of one point."""
+    folder = Path(folder)
     points = [(point.tests, scores) for point in scored.values() for scores in point.scores.values()]
     if len(points) != 1:
         raise UserError(f"scores can be written for one condition and size, and this sweep has {len(points)}")

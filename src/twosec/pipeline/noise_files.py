@@ -17,16 +17,18 @@ from twosec.progress import progress
 Piece = tuple[Path, float, float | None]
 
 
-def noise_files_in(path: Path) -> list[Path]:
+def noise_files_in(path: Path | str) -> list[Path]:
     """A folder's audio files, or the one file."""
+    path = Path(path)
     files = audio_files(path) if path.is_dir() else [path]
     if not files:
         raise UserError(f"{path} holds no audio files; give a folder of noise recordings")
     return files
 
 
-def noise_pieces(path: Path) -> list[Piece]:
+def noise_pieces(path: Path | str) -> list[Piece]:
     """Those of a file's first channel that aren't digital silence."""
+    path = Path(path)
     try:
         with open_audio(path) as audio:
             parts = pieces(Utterance("", "", ""), audio)

@@ -17,8 +17,9 @@ from twosec.pipeline.systems import read_known_trials
 TEST_SETS = "test_sets"
 
 
-def read_protocol(folder: Path, audio_root: Path | None) -> dict[str, DataDir]:
+def read_protocol(folder: Path | str, audio_root: Path | None) -> dict[str, DataDir]:
     """By name, the tests last."""
+    folder = Path(folder)
     tests = sorted(
         path.name for path in folder.iterdir() if path.is_dir() and re.match("test(_|$)", path.name)
     )
@@ -27,8 +28,11 @@ def read_protocol(folder: Path, audio_root: Path | None) -> dict[str, DataDir]:
     return {name: read_data_dir(folder / name, audio_root) for name in ("background", "enroll", *tests)}
 
 
-def prepare_protocol(folder: Path, audio_root: Path, sexes: Mapping[str, str], out: Path) -> str:
+def prepare_protocol(
+    folder: Path | str, audio_root: Path | str, sexes: Mapping[str, str], out: Path | str
+) -> str:
     """Check it all, and write it with full paths. `sexes` fill in for a spk2gender. Returns what it holds."""
+    folder, audio_root, out = Path(folder), Path(audio_root), Path(out)
     sets = read_protocol(folder, audio_root)
     background, enroll, *tests = sets
     enrolled = sets[enroll].by_speaker()

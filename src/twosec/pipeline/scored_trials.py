@@ -36,9 +36,10 @@ class ScoredTrials:
 
 
 def load_scored_trials(
-    source: Path, score_files: Sequence[Path], facts: IdFacts, skip_unscored: bool
+    source: Path | str, score_files: Sequence[Path], facts: IdFacts, skip_unscored: bool
 ) -> ScoredTrials:
     """`source` is a trial list, or a test directory: with no `trials` in it, every test meets every model."""
+    source = Path(source)
     listing = source / "trials" if source.is_dir() else source
     trials = read_trials(listing) if listing.exists() else _all_trials(source, score_files, facts)
     unscored: dict[str, str] = {}

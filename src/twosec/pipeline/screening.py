@@ -56,7 +56,8 @@ def screen_data(data: DataDir, required: Collection[str], out: OutputDir, jobs: 
     return made + skipped_remark(skipped, out)
 
 
-def read_quality(folder: Path) -> dict[str, Quality]:
+def read_quality(folder: Path | str) -> dict[str, Quality]:
+    folder = Path(folder)
     return {row.pop("id"): Quality(*map(float, row.values())) for row in read_csv(folder / QUALITY)}
 
 

@@ -163,7 +163,7 @@ def _enroll_part(data: DataDir, system: System, source: FeatureSource, folder: P
     return write_part(folder, models(), skipped)
 
 
-def read_known_trials(path: Path, speakers: Collection[str], data: DataDir) -> TrialTable:
+def read_known_trials(path: Path | str, speakers: Collection[str], data: DataDir) -> TrialTable:
     """A trial list that names only these speakers and this directory's utterances."""
     trials = read_trials(path)
     assert trials.lines is not None, "a table from a file has them"

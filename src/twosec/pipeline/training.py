@@ -37,14 +37,14 @@ class Uncalibrated:
     retrained: System | None = None
     """With them, if the conf says so. It gets the calibration that is fitted on the other."""
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path | str) -> None:
         arrays = prefixed(self.held_out.to_arrays(rounded=False), "held_out")
         if self.retrained:
             arrays |= prefixed(self.retrained.to_arrays(rounded=False), "retrained")
         save_arrays(path, BACKEND_KIND, BACKEND_VERSION, arrays)
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, path: Path | str) -> Self:
         arrays = load_arrays(path, BACKEND_KIND, BACKEND_VERSION)
         retrained = under(arrays, "retrained")
         return cls(
@@ -106,8 +106,9 @@ def calibrate_system(trained: Uncalibrated, features: Path, jobs: Jobs) -> Syste
     return System(experts, trained.held_out.gate)
 
 
-def save_system(system: System, path: Path, final: Path) -> str:
+def save_system(system: System, path: Path | str, final: Path | str) -> str:
     """Returns the summary line."""
+    path, final = Path(path), Path(final)
     system.save(path)
     kind = "calibrated" if system.is_calibrated else "uncalibrated"
     return f"{len(system.parts)} part(s), {kind}, {path.stat().st_size / 1e6:.1f} MB in {final}"

@@ -82,7 +82,7 @@ class Page:
         """A table that stays folded until it is asked for."""
         self.blocks.append(("details", table, summary))
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Path | str) -> None:
         """The plots' files go in the folder NAME_figures beside NAME.html."""
         import jinja2
 
@@ -102,7 +102,7 @@ class Page:
             synthetic=self.source == SYNTHETIC,
             version=__version__,
         )
-        path.write_text(html, encoding="utf-8")
+        Path(path).write_text(html, encoding="utf-8")
         for name, plot in self.plots.items():
             plot.save(figures, name)
 

@@ -49,11 +49,11 @@ class Gate:
     def choose(self, speech: Speech) -> int:
         return int(np.argmax(self.weights @ profile(speech) + self.offsets))
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path | str) -> None:
         save_arrays(path, FILE_KIND, FILE_VERSION, vars(self))
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, path: Path | str) -> Self:
         return cls(**load_arrays(path, FILE_KIND, FILE_VERSION))
 
 

@@ -162,12 +162,12 @@ class System:
         """Vectors of different experts can't be compared, so the same one makes them all."""
         return self.extractor.telephone_expert or 0
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path | str) -> None:
         deflated = self.settings.shared.precision == "compact"
         save_arrays(path, FILE_KIND, FILE_VERSION, self.to_arrays(), deflated)
 
     @classmethod
-    def load(cls, path: Path, content: IO[bytes] | None = None) -> Self:
+    def load(cls, path: Path | str, content: IO[bytes] | None = None) -> Self:
         arrays = load_arrays(path, FILE_KIND, FILE_VERSION, content)
         try:
             system = cls.from_arrays(arrays)

@@ -11,8 +11,9 @@ from twosec.io.tables import write_skipped
 from twosec.io.text import read_lines
 
 
-def kaldi_objections(folder: Path, data: DataDir) -> list[str]:
+def kaldi_objections(folder: Path | str, data: DataDir) -> list[str]:
     """What Kaldi's tools would refuse in a directory that twosec can read."""
+    folder = Path(folder)
     objections = [] if (folder / "spk2utt").exists() else ["there is no spk2utt"]
     for path in _tables(folder):
         keys = [line.text.split(maxsplit=1)[0] for line in read_lines(path)]
@@ -30,12 +31,13 @@ def kaldi_objections(folder: Path, data: DataDir) -> list[str]:
     return objections
 
 
-def fix_data_dir(folder: Path) -> tuple[DataDir, dict[str, str], Path | None]:
+def fix_data_dir(folder: Path | str) -> tuple[DataDir, dict[str, str], Path | None]:
     """Sort the tables, and drop repeated lines and incomplete utterances.
 
     Returns the result, the dropped utterances with reasons, and the new folder that holds the tables as they
     were, or None if nothing changed.
     """
+    folder = Path(folder)
     dropped: dict[str, str] = {}
     data = read_data_dir(folder, dropped=dropped)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".fix") as draft:

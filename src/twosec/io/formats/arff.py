@@ -11,7 +11,7 @@ _ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "\t
 
 
 def write_arff(
-    path: Path,
+    path: Path | str,
     relation: str,
     attributes: Sequence[str],
     classes: Sequence[str],

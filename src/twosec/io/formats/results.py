@@ -76,9 +76,9 @@ def parameter_names(results: Iterable[Result]) -> list[str]:
     return list(dict.fromkeys(name for result in results for name in result.parameters))
 
 
-def save_results(folder: Path, results: Sequence[Result]) -> None:
+def save_results(folder: Path | str, results: Sequence[Result]) -> None:
     """Write results.csv, and the replicates of the rows that are compared between confs."""
-    write_results(folder / RESULTS, results)
+    write_results(Path(folder, RESULTS), results)
     rows = [
         row
         for row, result in enumerate(results)
@@ -90,13 +90,13 @@ def save_results(folder: Path, results: Sequence[Result]) -> None:
         "replicates": np.array([results[row].replicates for row in rows]),
     }
     if rows:
-        save_arrays(folder / _REPLICATES, _KIND, _VERSION, arrays)
+        save_arrays(Path(folder, _REPLICATES), _KIND, _VERSION, arrays)
 
 
-def load_results(folder: Path) -> list[Result]:
-    results = read_results(folder / RESULTS)
-    if (folder / _REPLICATES).exists():
-        arrays = load_arrays(folder / _REPLICATES, _KIND, _VERSION)
+def load_results(folder: Path | str) -> list[Result]:
+    results = read_results(Path(folder, RESULTS))
+    if Path(folder, _REPLICATES).exists():
+        arrays = load_arrays(Path(folder, _REPLICATES), _KIND, _VERSION)
         for row, speakers, replicates in zip(
             arrays["rows"], arrays["speakers"], arrays["replicates"], strict=True
         ):
@@ -104,7 +104,7 @@ def load_results(folder: Path) -> list[Result]:
     return results
 
 
-def write_results(path: Path, results: Sequence[Result]) -> None:
+def write_results(path: Path | str, results: Sequence[Result]) -> None:
     extra = parameter_names(results)
     rows = (
         [*(getattr(result, name) for name in COLUMNS), *(result.parameters.get(name, "") for name in extra)]
@@ -113,7 +113,7 @@ def write_results(path: Path, results: Sequence[Result]) -> None:
     write_csv(path, [*COLUMNS, *extra], rows)
 
 
-def read_results(path: Path) -> list[Result]:
+def read_results(path: Path | str) -> list[Result]:
     results = []
     for cells in read_csv(path):
         try:
@@ -130,14 +130,14 @@ def read_results(path: Path) -> list[Result]:
     return results
 
 
-def read_csv(path: Path) -> list[dict[str, str]]:
+def read_csv(path: Path | str) -> list[dict[str, str]]:
     """The rows of a table that `write_csv` wrote."""
     header, *rows = [*csv.reader(line.text for line in read_lines(path))] or [[]]
     return [{name: text.removeprefix("'") for name, text in zip(header, row, strict=False)} for row in rows]
 
 
-def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
+def write_csv(path: Path | str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with Path(path).open("w", encoding="utf-8", newline="") as file:
         _write_rows(file, header, rows)
 
 

@@ -67,14 +67,16 @@ def digest(*parts: object) -> str:
     return hashlib.blake2b(json.dumps(parts).encode(), digest_size=12).hexdigest()
 
 
-def file_sha256(path: Path) -> str:
+def file_sha256(path: Path | str) -> str:
+    path = Path(path)
     fingerprint(path)  # for the log of inputs
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def fingerprint(path: Path) -> str:
+def fingerprint(path: Path | str) -> str:
     """Changes when the file or folder does, or any audio or archive that its .scp files point to."""
+    path = Path(path)
     found = _fingerprint(path)
     log_reliance("inputs", {str(path.absolute()): found})
     return found
@@ -116,8 +118,9 @@ def lineage(paths: Iterable[Path]) -> Iterator[tuple[Path, Stamp]]:
             yield found
 
 
-def is_current(path: Path, known: dict[str, str]) -> bool:
+def is_current(path: Path | str, known: dict[str, str]) -> bool:
     """Whether no input, conf or code behind this output has changed. `known` caches fingerprints."""
+    path = Path(path)
     for _, stamp in lineage([path]):
         inputs = stamp.inputs | {name: then for name, then in stamp.confs.items() if Path(name).exists()}
         for name in inputs.keys() - known.keys():
