@@ -1,9 +1,12 @@
 """An output depends on the source files that made it, shown on a copy of the checkout."""
 
+import re
 import shutil
 
 import pytest
 from programs import ENVIRONMENT, ROOT, noise_data_dir, run
+
+from twosec.corpora.synthetic_chapters import write_chapters
 
 LAUNCHED = f"--cmd='{ROOT}/utils/run.py' --mem 1G"
 
@@ -114,3 +117,39 @@ def test_features_depend_on_their_own_code_wherever_the_checkout_lies(checkout, 
     for name in ("src/twosec/features/spectral/cepstra.py", "steps/compute_mfcc.py"):
         edit(name)
         assert "up to date" not in run_copy(*command)
+
+
+def test_a_recipe_redoes_just_what_an_edit_reaches(checkout, tmp_path):
+    run_copy, edit = checkout
+    (tmp_path / "corpus").mkdir()
+    write_chapters(tmp_path / "corpus", 6, 3, seed=0)
+    shutil.rmtree(tmp_path / "corpus/protocol/test_cross")
+    (conf := tmp_path / "small.conf").write_text(
+        f"--config={ROOT}/conf/systems/gmm-ubm.conf\n--model.ubm.num-gauss=4\n--calibration.speakers=0\n"
+    )
+    options = [
+        "--corpus",
+        tmp_path / "corpus",
+        "--systems",
+        conf,
+        "--plots=false",
+        "--nj=1",
+        "--work",
+        tmp_path / "work",
+    ]
+
+    def redone():
+        lines = run_copy("egs/librispeech/run.sh", *options).splitlines()
+        tools = (re.match(r"\w+/(\w+)\.py: ", line) for line in lines if "up to date" not in line)
+        return {tool[1] for tool in tools if tool} - {"configure_systems"}
+
+    features = {"segment", "compute_system_feats", "compute_trial_feats"}
+    assert redone() >= features
+    assert redone() == set()
+    edit("src/twosec/recipes/librispeech/report.py")
+    edit("egs/librispeech/local/prepare_data.py")
+    assert redone() == {"prepare_data", "report"}
+    edit("src/twosec/models/backends/gmm_ubm.py")
+    refusal = run_copy("egs/librispeech/run.sh", *options, "--stage=5", fails=True)
+    assert "gmm_ubm.py was edited. Start from --stage 4" in refusal
+    assert {"train_backend", "enroll", "score"} <= (tools := redone()) and not tools & features

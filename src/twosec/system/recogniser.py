@@ -173,7 +173,7 @@ class System:
             system = cls.from_arrays(arrays)
         except (KeyError, ValueError, UserError) as error:
             raise UserError(f"{path} is damaged or from another twosec ({error}); train it again") from None
-        if not content and (beside := path.with_name(NETWORK_FILE)).is_file():
+        if not content and (beside := Path(path).with_name(NETWORK_FILE)).is_file():
             for network in system.networks:
                 carry_network(str(beside), network.sha256, partial(read_network, beside, network.sha256))
         return system
