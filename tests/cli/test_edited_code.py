@@ -150,6 +150,7 @@ def test_a_recipe_redoes_just_what_an_edit_reaches(checkout, tmp_path):
     edit("egs/librispeech/local/prepare_data.py")
     assert redone() == {"prepare_data", "report"}
     edit("src/twosec/models/backends/gmm_ubm.py")
+    edit("src/twosec/models/gmm/training.py")
     refusal = run_copy("egs/librispeech/run.sh", *options, "--stage=5", fails=True)
-    assert "gmm_ubm.py was edited. Start from --stage 4" in refusal
+    assert "was edited. Start from --stage 4" in refusal
     assert {"train_backend", "enroll", "score"} <= (tools := redone()) and not tools & features

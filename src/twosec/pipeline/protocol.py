@@ -11,8 +11,7 @@ from twosec.io.data.directory import DataDir
 from twosec.io.data.utterance_audio import check_recordings
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.text import NOTES, write_lines
-from twosec.pipeline.data_sets import TRIALS
-from twosec.pipeline.systems import read_known_trials
+from twosec.pipeline.data_sets import TRIALS, read_known_trials
 
 TEST_SETS = "test_sets"
 

@@ -1,7 +1,7 @@
 """Enrolling, scoring and embedding data directories with a trained system, over jobs."""
 
 import shutil
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -9,18 +9,19 @@ from typing import Self
 import numpy as np
 
 from twosec.arrays import Floats, Ints, blocks
-from twosec.errors import UnusableAudio, UserError, first_reasons, suggestion
+from twosec.errors import UnusableAudio, UserError, first_reasons
 from twosec.io.archive import Archive
 from twosec.io.data.directory import DataDir
 from twosec.io.data.long_audio import PIECE_SECONDS
 from twosec.io.data.utterance import Utterance
 from twosec.io.data.utterance_audio import check_recordings, skipping
-from twosec.io.formats.trials import TrialTable, read_trials, write_scores
+from twosec.io.formats.trials import TrialTable, write_scores
 from twosec.io.output import OutputDir, OutputFile
 from twosec.io.output.fingerprint import file_sha256
 from twosec.io.tables import write_skipped
 from twosec.jobs.pool import JOB_FOLDER, Jobs
 from twosec.models.background import batches
+from twosec.pipeline.data_sets import read_known_trials
 from twosec.pipeline.features import ArchivePart, publish_archive, skipped_remark, write_part
 from twosec.progress import progress
 from twosec.system.conditioning import load_speech
@@ -161,21 +162,6 @@ def _enroll_part(data: DataDir, system: System, source: FeatureSource, folder: P
             yield from zip(speakers, system.with_moments(raw)[:, None], strict=True)
 
     return write_part(folder, models(), skipped)
-
-
-def read_known_trials(path: Path | str, speakers: Collection[str], data: DataDir) -> TrialTable:
-    """A trial list that names only these speakers and this directory's utterances."""
-    trials = read_trials(path)
-    assert trials.lines is not None, "a table from a file has them"
-    for names, of_trial, known, what in (
-        (trials.models, trials.model_of, speakers, "an enrolled speaker"),
-        (trials.tests, trials.test_of, {utterance.id for utterance in data.utterances}, "a test utterance"),
-    ):
-        for number, name in enumerate(names):
-            if name not in known:
-                line = trials.lines[np.argmax(of_trial == number)]
-                raise UserError(f"{path}:{line}: {name} is not {what}" + suggestion(name, known))
-    return trials
 
 
 def _models_by_test(path: Path, models: Archive, data: DataDir) -> dict[str, Ints]:
