@@ -86,7 +86,7 @@ class Page:
         """The plots' files go in the folder NAME_figures beside NAME.html."""
         import jinja2
 
-        figures = path.with_name(f"{path.stem}_figures")
+        figures = Path(path).with_name(f"{Path(path).stem}_figures")
         environment = jinja2.Environment(
             loader=jinja2.PackageLoader("twosec.report", "."),
             autoescape=True,
