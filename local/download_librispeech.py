@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated
 
 from twosec.cli.tool import download_tool
-from twosec.corpora.librispeech import PARTS
+from twosec.corpora.librispeech import ARCHIVES_URL, PARTS
 from twosec.errors import UserError
 from twosec.io.download import download
 from twosec.io.output import OutputDir
@@ -20,7 +20,7 @@ def main(
     protocol: Path,
     out_dir: OutputDir,
     *,
-    url: Annotated[str, "the folder that has the archives"] = "https://www.openslr.org/resources/12",
+    url: Annotated[str, "the folder that has the archives"] = ARCHIVES_URL,
 ) -> str:
     sets = read_protocol(protocol, None).values()
     names = sorted({one.source.partition("/")[0] for data in sets for one in data.utterances})

@@ -2,12 +2,20 @@
 
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+import twosec
+from twosec.io.output import locked
+
 ROOT = Path(__file__).resolve().parents[1]
+
+# Before any test module copies the environment for the programs that it runs.
+EMPTY_HOME = tempfile.TemporaryDirectory(prefix="twosec-home-")
+os.environ["TWOSEC_HOME"] = EMPTY_HOME.name
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.register_profile("thorough", settings.get_profile("seeded"), derandomize=False, max_examples=1500)
@@ -39,6 +47,34 @@ def shared():
 @pytest.fixture(scope="session")
 def corpora(shared):
     return shared / "corpora"
+
+
+@pytest.fixture(scope="session")
+def campplus(shared):
+    require((path := shared / "networks/campplus.onnx").is_file(), "needs the network in TWOSEC_SHARED")
+    return path
+
+
+@pytest.fixture(scope="session")
+def neural_model(tmp_path_factory, campplus, corpora):
+    """The folder that `twosec setup` makes from what it would download. Its parent is the TWOSEC_HOME."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "set-up"
+    with locked(folder / "lock", "waiting for twosec setup"), pytest.MonkeyPatch.context() as patch:
+        if not (folder / "home/model").exists():
+            for part in ("dev-other", "test-other"):
+                if not (folder / part).exists():
+                    (folder / part).symlink_to((corpora / "librispeech" / part).resolve())
+            patch.setenv("TWOSEC_HOME", str(folder / "home"))
+            twosec.setup(network=campplus, corpus=folder)
+    return folder / "home/model"
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """A data folder of this test's own."""
+    monkeypatch.setenv("TWOSEC_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from twosec.api.clips import Clip
     from twosec.api.model import Model
-    from twosec.api.pairs import compare, link
+    from twosec.api.pairs import compare, embed, link
+    from twosec.api.setup import setup
     from twosec.api.store import Store
     from twosec.api.training import train
     from twosec.errors import UserError
@@ -25,10 +26,12 @@ _MODULES = {
     "Store": "api.store",
     "UserError": "errors",
     "compare": "api.pairs",
+    "embed": "api.pairs",
     "link": "api.pairs",
+    "setup": "api.setup",
     "train": "api.training",
 }
-__all__ = ["Clip", "Model", "Store", "UserError", "compare", "link", "train"]
+__all__ = ["Clip", "Model", "Store", "UserError", "compare", "embed", "link", "setup", "train"]
 
 
 def __getattr__(name: str) -> object:

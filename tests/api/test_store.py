@@ -218,7 +218,7 @@ def test_a_store_keeps_its_model_through_an_upgrade_and_can_migrate(tmp_path, ti
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("PRAGMA user_version = 2", "upgrade twosec"),
+        ("PRAGMA user_version = 3", "upgrade twosec"),
         ("PRAGMA application_id = 0", "not a twosec store"),
         ("UPDATE voiceprints SET vector = x'00'", "damaged"),
         ("UPDATE model SET content = x'00'", "damaged"),

@@ -35,7 +35,11 @@ def ratios(store):
 @pytest.mark.parametrize("question", ANSWERS)
 def test_the_answers_are_the_same(question, capsys):
     run_command(build_parser().parse_args([*question.split(), "--json"]))
-    assert json.loads(capsys.readouterr().out) == approximately(ANSWERS[question])
+    answer, released = json.loads(capsys.readouterr().out), dict(ANSWERS[question])
+    model = answer.pop("model")
+    assert released.pop("model", {}).items() <= model.items()
+    assert "strangers who share a line" in model["caveat"]
+    assert answer == approximately(released)
     assert Path("voices.twosec").read_bytes() == (FILES / "voices.twosec").read_bytes()
 
 

@@ -1,23 +1,30 @@
 """A model: calibrated systems for wideband and telephone speech, and the population that they were made for.
 
-On disk it is a folder with wideband.npz, telephone.npz (either may be absent) and population.txt.
+On disk it is a folder with population.txt and either system.npz, which serves both bands, or wideband.npz and
+telephone.npz, of which one may be absent. If the systems use a network, it is network.onnx.
 """
 
 import hashlib
 import io
+import logging
 import math
+import warnings
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, partial
+from pathlib import Path, PurePath
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from twosec import __version__
 from twosec.api.clips import AnyPath
+from twosec.api.home import default_model_folder
 from twosec.api.results import Band
 from twosec.api.screened import WIDEBAND_HZ, WIDEBAND_RATE, Screened
 from twosec.arrays import Floats
 from twosec.errors import UserError
 from twosec.features.augment.channels import TELEPHONE_RATE
+from twosec.io.network import NETWORK_FILE, carry_network, locate_network, read_network
 from twosec.system.conditioning import condition
 from twosec.system.extraction import Features
 from twosec.system.recogniser import System
@@ -26,39 +33,64 @@ WIDEBAND: Band = "wideband"
 TELEPHONE: Band = "telephone"
 BANDS = (WIDEBAND, TELEPHONE)
 RATES = {WIDEBAND: WIDEBAND_RATE, TELEPHONE: TELEPHONE_RATE}
-POPULATION_FILE = "population.txt"
+
+SYSTEM_FILE, POPULATION_FILE = "system.npz", "population.txt"
+BAND_FILES = {band: f"{band}.npz" for band in BANDS}
+MODEL_FILES = (SYSTEM_FILE, *BAND_FILES.values(), NETWORK_FILE, POPULATION_FILE)
+
 SHIPPED = Path(__file__).parents[1] / "shipped_model"
+SHIPPED_ORIGIN = f"shipped with twosec {__version__}"
+WITHDRAWN_CHECKSUMS = {
+    "fbfd723dfd4a5faf12b7313068b0aa44227927a1260b43f53127afc19f54b45f",
+    "629c1e22ae7bbc0bb93948d7e0e72793a44823503948810c872a2beced2b938b",
+    "7d7d64f51c6abfe9519bc6cec599f1ae07df013e40a97b4e2f963b8d0ca9a189",
+}
+"""Of the model that twosec 0.1 shipped, and of each of its systems alone. It never answers again."""
+WITHDRAWN_MODEL = "the model of twosec 0.1, which matched strangers who share a line, a noise or a microphone"
+UNSAFE_CALIBRATION = (
+    "This model's calibration never met strangers who share a line, a noise or a microphone, so they may "
+    "match. Training it again with `twosec train` mends that."
+)
 
 Voiceprint = dict[Band, Floats]
 """A speaker's vector for each band that their speech covers."""
 
+log = logging.getLogger("twosec")
 
-def file_of(band: Band) -> str:
-    return f"{band}.npz"
+
+class CalibrationWarning(UserWarning):
+    """A model in use may match strangers who share a condition."""
 
 
 class Model:
-    """Each system is read when it is first needed."""
+    """Each file is read when it is first needed."""
 
-    def __init__(self, name: str, files: Iterable[str], read: Callable[[str], bytes]) -> None:
-        self.name, self.files, self.read = name, sorted(files), read
-        self.bands = [band for band in BANDS if file_of(band) in self.files]
-        self._systems: dict[Band, System] = {}
+    def __init__(self, name: str, files: Iterable[str], read: Callable[[str], bytes], origin: str) -> None:
+        self.name, self.files, self.read, self.origin = name, sorted(files), read, origin
+        by_band = dict.fromkeys(BANDS, SYSTEM_FILE) if SYSTEM_FILE in self.files else BAND_FILES
+        self._system_files = {band: file for band, file in by_band.items() if file in self.files}
+        self.bands = list(self._system_files)
+        self._systems: dict[str, System] = {}
+        self._features: WeakKeyDictionary[Screened, dict[System, Features]] = WeakKeyDictionary()
 
     @staticmethod
     def load(path: "AnyPath | Model | None" = None) -> "Model":
-        """The shipped model, a folder that `train` made, or the system.npz of a recipe."""
+        """A folder that `train` made, or a recipe's system.npz. By default setup's, or else the shipped."""
         if isinstance(path, Model):
             return path
-        place = SHIPPED if path is None else Path(path).absolute()
-        if place.is_file():
-            return _single_system(place)
-        files = [name for name in (*map(file_of, BANDS), POPULATION_FILE) if (place / name).is_file()]
-        if len(files) < 2 or POPULATION_FILE not in files:
-            raise UserError(
-                f"{place} is not a model: give a folder that `twosec train` made, or a system.npz"
-            )
-        return Model(str(place), files, lambda name: (place / name).read_bytes())
+        if path is None:
+            folder = default_model_folder()
+            return _from_folder(folder, "from twosec setup") if folder else Model.shipped()
+        place = Path(path).absolute()
+        model = _from_system(place) if place.is_file() else _from_folder(place, f"from {place.name}")
+        if not model.is_withdrawn:
+            return model
+        log.warning("%s is %s. The one that twosec now ships takes its place.", place, WITHDRAWN_MODEL)
+        return Model.shipped()
+
+    @staticmethod
+    def shipped() -> "Model":
+        return _from_folder(SHIPPED, SHIPPED_ORIGIN)
 
     @cached_property
     def population(self) -> str:
@@ -67,16 +99,39 @@ class Model:
 
     @cached_property
     def checksum(self) -> str:
-        """SHA-256 of the systems' files, one after the other."""
-        return hashlib.sha256(b"".join(self.read(file_of(band)) for band in self.bands)).hexdigest()
+        """SHA-256 of the systems' files, one after the other. They hold the network's."""
+        return hashlib.sha256(
+            b"".join(map(self.read, dict.fromkeys(self._system_files.values())))
+        ).hexdigest()
+
+    @cached_property
+    def title(self) -> str:
+        """What answers call it."""
+        if NETWORK_FILE not in self.files:
+            return self.origin
+        network = self._any_system().networks[0].network.rpartition(":")[2]
+        return f"{self.origin}, with {PurePath(network).name}"
+
+    @property
+    def is_withdrawn(self) -> bool:
+        return self.checksum in WITHDRAWN_CHECKSUMS and self.checksum != Model.shipped().checksum
+
+    @property
+    def knows_conditions(self) -> bool:
+        """Whether its ratios hold for strangers who share a condition."""
+        return getattr(self._any_system(), "knows_conditions", False)
+
+    @property
+    def caveat(self) -> str | None:
+        return None if self.knows_conditions else UNSAFE_CALIBRATION
 
     def system(self, band: Band) -> System:
         if band not in self.bands:
             raise UserError(f"{self.name} has no system for {band} speech")
-        if band not in self._systems:
-            content = io.BytesIO(self.read(file_of(band)))
-            self._systems[band] = System.load(Path(self.name, file_of(band)), content)
-        return self._systems[band]
+        system = self._load_system(band)
+        for network in system.networks if NETWORK_FILE in self.files else ():
+            carry_network(f"{self.name}/{NETWORK_FILE}", network.sha256, partial(self.read, NETWORK_FILE))
+        return system
 
     def bands_for(self, screened: Screened) -> list[Band]:
         """Those that can take this speech, the better first."""
@@ -89,23 +144,41 @@ class Model:
         return Screened.refused(screened.recording, problem)
 
     def enroll(self, recordings: Sequence[Screened]) -> Voiceprint:
+        """A system that serves both bands gives one vector, from all the recordings."""
         by_band = {
             band: [screened for screened in recordings if band in self.bands_for(screened)]
             for band in self.bands
         }
-        return {
-            band: self.system(band).enroll((screened.samples, screened.rate) for screened in usable)
-            for band, usable in by_band.items()
-            if usable
+        systems = {band: self.system(band) for band, usable in by_band.items() if usable}
+        speech = {system: by_band[band] for band, system in systems.items()}  # its last band takes the most
+        vectors = {
+            system: system.enroll((screened.samples, screened.rate) for screened in usable)
+            for system, usable in speech.items()
         }
+        return {band: vectors[system] for band, system in systems.items()}
 
     def features(self, band: Band, screened: Screened) -> Features:
-        system = self.system(band)
-        return system.features(condition((screened.samples, screened.rate), system.settings.shared))
+        """They are kept for as long as the speech is."""
+        system, known = self.system(band), self._features.setdefault(screened, {})
+        if system not in known:
+            speech = condition((screened.samples, screened.rate), system.settings.shared)
+            known[system] = system.features(speech)
+        return known[system]
 
-    def log10_lrs(self, band: Band, vectors: Floats, tests: Sequence[Features]) -> Floats:
+    def log10_lrs(self, band: Band, vectors: Floats, tests: Sequence[Screened]) -> Floats:
         """[speakers, tests]"""
-        return np.asarray(self.system(band).score_features(vectors, tests) / math.log(10))
+        features = [self.features(band, test) for test in tests]
+        if self.caveat:
+            warnings.warn(self.caveat, CalibrationWarning, stacklevel=1)
+        return np.asarray(self.system(band).score_features(vectors, features) / math.log(10))
+
+    def _any_system(self) -> System:
+        return next(iter(self._systems.values()), None) or self._load_system(self.bands[-1])
+
+    def _load_system(self, band: Band) -> System:
+        if (file := self._system_files[band]) not in self._systems:
+            self._systems[file] = System.load(Path(self.name, file), io.BytesIO(self.read(file)))
+        return self._systems[file]
 
 
 def require_usable(path: Path, rate: int, is_calibrated: bool, band: Band) -> None:
@@ -116,13 +189,45 @@ def require_usable(path: Path, rate: int, is_calibrated: bool, band: Band) -> No
         raise UserError(f"{path}: the system must be calibrated; set --calibration.speakers above 0")
 
 
-def _single_system(path: Path) -> Model:
-    system = System.load(path)
+def network_content(systems: Iterable[System], beside: Path | None = None) -> bytes:
+    """Of the one network that these systems use, from the file `beside` them if it is there."""
+    networks = {network.sha256: network.network for system in systems for network in system.networks}
+    if len(networks) != 1:
+        raise UserError(f"a model holds one network, and its systems use {len(networks)}")
+    ((sha256, name),) = networks.items()
+    return read_network(beside if beside and beside.is_file() else locate_network(name)[1], sha256)
+
+
+def _from_folder(folder: Path, origin: str) -> Model:
+    def read(file: str) -> bytes:
+        if file == NETWORK_FILE:
+            return network_content([model._any_system()], folder / file)
+        return (folder / file).read_bytes()
+
+    model = Model(str(folder), (file for file in MODEL_FILES if (folder / file).is_file()), read, origin)
+    if not model.bands or POPULATION_FILE not in model.files:
+        raise UserError(
+            f"{folder} is not a model: give a folder that `twosec train` made, or a system.npz; "
+            "`twosec setup` makes the default one anew"
+        )
+    if SYSTEM_FILE in model.files and NETWORK_FILE not in model.files:
+        raise UserError(f"{folder} has lost its {NETWORK_FILE}; restore it, or make the model again")
+    return model
+
+
+def _from_system(path: Path) -> Model:
+    def read(file: str) -> bytes:
+        return network_content([system], path.with_name(file)) if file == NETWORK_FILE else contents[file]
+
+    content = path.read_bytes()
+    system = System.load(path, io.BytesIO(content))
     rate = system.settings.shared.sample_frequency
     band = WIDEBAND if rate > TELEPHONE_RATE else TELEPHONE
     require_usable(path, rate, system.is_calibrated, band)
-    files = {
-        file_of(band): path.read_bytes(),
+    serves_both = band == WIDEBAND and system.networks and getattr(system, "knows_conditions", False)
+    contents = {
+        SYSTEM_FILE if serves_both else BAND_FILES[band]: content,
         POPULATION_FILE: f"the background speakers of {path}".encode(errors="replace"),
     }
-    return Model(str(path), files, files.__getitem__)
+    files = [*contents, NETWORK_FILE] if system.networks else [*contents]
+    return Model(str(path), files, read, f"from {path.parent.name}/{path.name}")

@@ -1,7 +1,8 @@
-"""Recordings against each other, with nobody enrolled."""
+"""Recordings with nobody enrolled: against each other, or as vectors."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from twosec.api.model import Model, Voiceprint
 from twosec.api.results import Band, Comparison, Linking
 from twosec.api.screened import Screened, screen_channels, screen_single_speaker
 from twosec.arrays import Floats
+from twosec.errors import UnusableAudio
 from twosec.evaluation.linking import PairScorer, cluster_recordings, score_all_pairs
 from twosec.progress import progress
 
@@ -36,7 +38,8 @@ def link(*audio: Audio, model: AnyPath | Model | None = None, threshold: float |
     """Group recordings by speaker. A folder stands for its files, and each side of a call is a recording."""
     check_threshold(threshold)
     loaded, voiceprints, kept, left_out = Model.load(model), [], [], []
-    for clip in progress(all_clips(audio), "voices"):
+    calls = []
+    for number, clip in enumerate(progress(all_clips(audio), "voices")):
         for side in map(loaded.checked, screen_channels(clip)):
             if side.recording.problem:
                 left_out.append(side.recording)
@@ -44,6 +47,7 @@ def link(*audio: Audio, model: AnyPath | Model | None = None, threshold: float |
                 again = replace(clip, channel=side.recording.channel)
                 kept.append((side if clip.is_pipe else again, side.recording))
                 voiceprints.append(loaded.enroll([side]))
+                calls.append(str(number))
     if not kept:
         return Linking([], left_out, None, loaded.population)
     # The audio is read again, so that memory holds no more than a voiceprint a recording.
@@ -52,20 +56,30 @@ def link(*audio: Audio, model: AnyPath | Model | None = None, threshold: float |
         for source, _ in progress(kept, "pairs")
     )
     ratios = _log10_lrs(loaded, voiceprints, tests)
-    clustering = cluster_recordings(ratios, link_threshold if threshold is None else threshold)
+    clustering = cluster_recordings(ratios, link_threshold if threshold is None else threshold, calls)
     labels = clustering.labels
     groups = [[kept[place][1] for place in np.flatnonzero(labels == label)] for label in np.unique(labels)]
     return Linking(groups, left_out, clustering.threshold, loaded.population)
+
+
+def embed(audio: Audio, *, model: AnyPath | Model | None = None) -> Floats:
+    """The speech of one speaker as a float32 unit vector, to compare by cosine with others of this model.
+
+    Of a model with a system for each band it is always the telephone system's, which takes any recording.
+    """
+    loaded = Model.load(model)
+    screened = loaded.checked(screen_single_speaker(single_clip(audio)))
+    if screened.recording.problem:
+        raise UnusableAudio(f"{screened.recording.file} gives no vector: {screened.recording.problem}")
+    return loaded.system(loaded.bands[-1]).embed((screened.samples, screened.rate))
 
 
 def _log10_lrs(model: Model, voiceprints: Sequence[Voiceprint], tests: Iterable[Screened]) -> Floats:
     """Symmetric [n, n]. Each pair meets in the widest band that both have."""
 
     def scorer(band: Band) -> PairScorer[Screened]:
-        def score(vectors: Floats, block: Sequence[Screened]) -> Floats:
-            return model.log10_lrs(band, vectors, [model.features(band, test) for test in block])
-
         places = [place for place, voiceprint in enumerate(voiceprints) if band in voiceprint]
-        return PairScorer(places, np.array([voiceprints[place][band] for place in places]), score)
+        vectors = np.array([voiceprints[place][band] for place in places])
+        return PairScorer(places, vectors, partial(model.log10_lrs, band))
 
     return score_all_pairs([*map(scorer, model.bands)], tests, len(voiceprints))

@@ -82,6 +82,11 @@ def write_speaker(
             "INSERT INTO recordings VALUES (?, ?, ?, ?, ?)",
             [name, key, quality.speech_seconds, json.dumps(asdict(screened.recording)), _flac(screened)],
         )
+    write_voiceprint(connection, name, voiceprint)
+
+
+def write_voiceprint(connection: Connection, name: str, voiceprint: Voiceprint) -> None:
+    connection.execute("DELETE FROM voiceprints WHERE speaker = ?", [name])
     for band, vector in voiceprint.items():
         connection.execute(
             "INSERT INTO voiceprints VALUES (?, ?, ?)", [name, band, vector.astype(_VECTOR).tobytes()]

@@ -1,22 +1,21 @@
 """Enrolled speakers, and the questions that can be put to them."""
 
-import itertools
+import dataclasses
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from pathlib import Path
-from sqlite3 import Connection
-
-import numpy as np
 
 from twosec.api import rows
+from twosec.api.candidates import score_enrolled
 from twosec.api.clips import AnyPath, Audio, Clip, all_clips, clips_by_speaker, single_clip
 from twosec.api.database import Database
 from twosec.api.decisions import check_threshold, identification, match_threshold
 from twosec.api.model import Model
-from twosec.api.results import Band, Candidate, Comparison, Enrolment, Identification, Recording, Speaker
+from twosec.api.results import Comparison, Enrolment, Identification, Recording, Speaker
 from twosec.api.screened import Screened, screen_channels, screen_single_speaker
-from twosec.arrays import Floats
+from twosec.api.upgrade import current_model, replace_model
+from twosec.api.vetting import vet
 from twosec.errors import UserError, suggestion
 from twosec.models.background import batches
 from twosec.progress import progress
@@ -27,7 +26,7 @@ TESTS_PER_BLOCK = 16
 
 
 class Store:
-    """A file of enrolled speakers. The first enrolment makes it, with `model` or else the shipped one."""
+    """A file of enrolled speakers. The first enrolment makes it, with `model` or else the default one."""
 
     def __init__(self, path: AnyPath, model: AnyPath | Model | None = None) -> None:
         self._database = Database(Path(path))
@@ -35,25 +34,33 @@ class Store:
         if self._wanted and self._database.exists():
             self._require_model(self._wanted)
 
-    @cached_property
+    @property
     def model(self) -> Model:
         """The store's own copy of the model that made it."""
-        return self._database.model()
+        return current_model(self._database)
+
+    def exists(self) -> bool:
+        return self._database.exists()
 
     def speakers(self) -> list[Speaker]:
-        with self._database.transaction() as connection:
+        with self._database.transaction(model=self.model) as connection:
             return rows.read_speakers(connection)
 
-    def enroll(self, name: str, *audio: Audio, replace: bool = False) -> Enrolment:
-        """Add these recordings to the speaker's, or put them in their place. A folder means its files."""
-        name, clips = _checked_name(name), all_clips(audio)
-        return self._enroll(name, map(screen_single_speaker, progress(clips, "recordings")), replace)
+    def enroll(self, name: str, *audio: Audio, replace: bool = False, force: bool = False) -> Enrolment:
+        """Add these recordings to the speaker's, or put them in their place. A folder means its files.
 
-    def enroll_folder(self, folder: AnyPath | Clip, *, replace: bool = False) -> list[Enrolment]:
+        Without `force`, another person's voice is left out, and so is one that has another name here.
+        """
+        name, clips = _checked_name(name), all_clips(audio)
+        return self._enroll(name, map(screen_single_speaker, progress(clips, "recordings")), replace, force)
+
+    def enroll_folder(
+        self, folder: AnyPath | Clip, *, replace: bool = False, force: bool = False
+    ) -> list[Enrolment]:
         """One subfolder a speaker. Run again after an interruption, it adds only what is missing."""
         speakers = [(_checked_name(name), clips) for name, clips in clips_by_speaker(folder).items()]
         return [
-            self._enroll(name, map(screen_single_speaker, clips), replace)
+            self._enroll(name, map(screen_single_speaker, clips), replace, force)
             for name, clips in progress(speakers, "speakers")
         ]
 
@@ -64,17 +71,20 @@ class Store:
         if top is not None and top < 1:
             raise UserError(f"top is the length of the ranking, 1 or more, not {top}")
         check_threshold(threshold)
+        model = self.model
         sides = (side for clip in progress(all_clips(audio), "recordings") for side in screen_channels(clip))
         return [
             identification(test.recording, candidates, threshold, top)
-            for block in batches(map(self.model.checked, sides), TESTS_PER_BLOCK)
-            for test, candidates in zip(block, self._candidates(block), strict=True)
+            for block in batches(map(model.checked, sides), TESTS_PER_BLOCK)
+            for test, candidates in zip(block, score_enrolled(self._database, model, block), strict=True)
         ]
 
     def verify(self, name: str, audio: Audio, *, threshold: float | None = None) -> Comparison:
         check_threshold(threshold)
-        test = self.model.checked(screen_single_speaker(single_clip(audio)))
-        candidates = {candidate.name: candidate for candidate in self._candidates([test])[0]}
+        model = self.model
+        test = model.checked(screen_single_speaker(single_clip(audio)))
+        (ranking,) = score_enrolled(self._database, model, [test])
+        candidates = {candidate.name: candidate for candidate in ranking}
         if test.recording.problem:
             self._enrolled([name], [speaker.name for speaker in self.speakers()])
             return Comparison([test.recording], "cannot tell")
@@ -89,15 +99,19 @@ class Store:
                 rows.delete_speaker(connection, name)
         self._database.scrub()
 
-    def migrate(self, path: AnyPath, model: AnyPath | Model | None = None) -> list[Enrolment]:
-        """Enrol everyone's speech in another store, with `model` or else the one that twosec now ships."""
-        speakers, target, enrolments = self.speakers(), Store(path, Model.load(model)), []
+    def migrate(self, path: AnyPath | None = None, model: AnyPath | Model | None = None) -> list[Enrolment]:
+        """Enrol everyone's speech anew with `model`, or else the default: here, or in the store at `path`."""
+        if path is None:
+            replace_model(self._database, Model.load(model))
+            self._wanted = None
+            return [Enrolment(speaker.name, speaker, []) for speaker in self.speakers()]
+        with self._database.transaction() as connection:
+            names = list(rows.bands_by_speaker(connection))
+        target, enrolments = Store(path, Model.load(model)), []
         if target._database.exists():
             self._require_copy(target)
-        for speaker in progress(speakers, "speakers"):
-            with self._database.transaction() as connection:
-                speech = rows.read_speech(connection, speaker.name)
-            enrolments.append(target._add(speaker.name, speech.items(), replace=False))
+        for name in progress(names, "speakers"):
+            enrolments.append(target._add(name, self._speech(name).items(), replace=False, force=True))
         return enrolments
 
     def _require_copy(self, target: "Store") -> None:
@@ -110,57 +124,45 @@ class Store:
         if not is_part or target._database.path.samefile(self._database.path):
             raise UserError(f"{target._database.path} is a store already; name a new one")
 
-    def _enroll(self, name: str, recordings: Iterable[Screened], replace: bool) -> Enrolment:
-        return self._add(name, ((rows.digest(screened), screened) for screened in recordings), replace)
+    def _enroll(self, name: str, recordings: Iterable[Screened], replace: bool, force: bool) -> Enrolment:
+        return self._add(name, ((rows.digest(screened), screened) for screened in recordings), replace, force)
 
-    def _add(self, name: str, offered: Iterable[tuple[str, Screened]], replace: bool) -> Enrolment:
+    def _add(
+        self, name: str, offered: Iterable[tuple[str, Screened]], replace: bool, force: bool
+    ) -> Enrolment:
         exists = self._database.exists()
         model = self._wanted or (self.model if exists else Model.load())
         speech = self._speech(name) if exists and not replace else {}
-        new, recordings = _admit(((key, model.checked(screened)) for key, screened in offered), speech)
-        if all(recording.problem for recording in recordings):
-            return Enrolment(name, None, recordings)
-        if not exists:
-            self._database.create(model)
-            self._require_model(model)
+        admitted, offers = _admit(((key, model.checked(screened)) for key, screened in offered), speech)
         # The slow part holds no lock. If another writer has changed this speaker meanwhile, it is redone.
         while True:
+            problems = {} if force else self._vet(model, name, admitted, is_addition=bool(speech))
+            new = {key: screened for key, screened in admitted.items() if key not in problems}
+            recordings = [
+                dataclasses.replace(recording, problem=problems.get(key, recording.problem))
+                for key, recording in offers
+            ]
+            if all(recording.problem for recording in recordings):
+                return Enrolment(name, None, recordings)
+            if not exists:
+                self._database.create(model)
+                self._require_model(model)
             voiceprint = model.enroll(list((speech | new).values())) if new else {}
-            with self._database.transaction(writing=True) as connection:
+            with self._database.transaction(writing=True, model=model) as connection:
                 if replace or rows.read_digests(connection, name) == speech.keys():
                     if new:
                         rows.write_speaker(connection, name, speech | new, voiceprint)
                     return Enrolment(name, next(iter(rows.read_speakers(connection, name)), None), recordings)
             speech = self._speech(name)
 
+    def _vet(self, model: Model, name: str, new: Mapping[str, Screened], is_addition: bool) -> dict[str, str]:
+        has_speakers = self._database.exists() and self.speakers()
+        score = partial(score_enrolled, self._database, model) if has_speakers else None
+        return vet(model, name, new, is_addition, score) if new else {}
+
     def _speech(self, name: str) -> dict[str, Screened]:
         with self._database.transaction() as connection:
             return rows.read_speech(connection, name)
-
-    def _candidates(self, tests: Sequence[Screened]) -> list[list[Candidate]]:
-        """Each test meets each speaker in the widest band that both have."""
-        candidates: list[list[Candidate]] = [[] for _ in tests]
-        bands_by_test = [
-            () if test.recording.problem else tuple(self.model.bands_for(test)) for test in tests
-        ]
-        with self._database.transaction() as connection:
-            if not (enrolled := rows.bands_by_speaker(connection)):
-                raise UserError(f"nobody is enrolled in {self._database.path}")
-            for bands in set(bands_by_test):
-                places = [place for place, test_bands in enumerate(bands_by_test) if test_bands == bands]
-                for band, names in _by_band(bands, enrolled):
-                    scored = self._score(connection, band, names, [tests[place] for place in places])
-                    for place, column in zip(places, scored.T.tolist(), strict=True):
-                        candidates[place] += map(Candidate, names, column, itertools.repeat(band))
-        return candidates
-
-    def _score(
-        self, connection: Connection, band: Band, names: Sequence[str], tests: Sequence[Screened]
-    ) -> Floats:
-        """log10 ratios [names, tests]."""
-        features = [self.model.features(band, test) for test in tests]
-        blocks = rows.read_vectors(connection, band, names, self.model.system(band).model_size)
-        return np.vstack([self.model.log10_lrs(band, vectors, features) for vectors in blocks])
 
     def _enrolled(self, names: Iterable[str], known: Collection[str]) -> list[str]:
         wanted = [*map(_normalised, names)]
@@ -173,13 +175,13 @@ class Store:
         if model.checksum != self.model.checksum:
             raise UserError(
                 f"{self._database.path} was made with another model than {model.name}; "
-                "leave the model out to use the store's own, or make a new store with `twosec migrate`"
+                "leave the model out to use the store's own, or give the store this one with `twosec migrate`"
             )
 
 
 def _admit(
     offered: Iterable[tuple[str, Screened]], stored: Mapping[str, Screened]
-) -> tuple[dict[str, Screened], list[Recording]]:
+) -> tuple[dict[str, Screened], list[tuple[str, Recording]]]:
     """The speech that is usable and new, by digest, and what became of each recording."""
     new: dict[str, Screened] = {}
     recordings = []
@@ -190,18 +192,8 @@ def _admit(
             else:
                 problem = f"the speaker has {MAX_SECONDS_PER_SPEAKER} s already, which is plenty"
                 screened = Screened.refused(screened.recording, problem)
-        recordings.append(screened.recording)
+        recordings.append((key, screened.recording))
     return new, recordings
-
-
-def _by_band(
-    test_bands: Sequence[Band], enrolled: Mapping[str, list[Band]]
-) -> Iterator[tuple[Band, list[str]]]:
-    left = dict(enrolled)
-    for band in test_bands:
-        if members := [name for name, bands in left.items() if band in bands]:
-            yield band, members
-        left = {name: bands for name, bands in left.items() if band not in bands}
 
 
 def _normalised(name: str) -> str:

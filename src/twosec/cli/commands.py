@@ -1,7 +1,10 @@
 """Each subcommand of `twosec` as a call of the API, an answer and an exit code."""
 
 import json
+import logging
+import shlex
 import sys
+import warnings
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
@@ -10,14 +13,18 @@ from typing import Any
 
 import twosec
 from twosec.api.clips import Clip
-from twosec.api.model import BANDS, Model
+from twosec.api.home import default_model_folder, is_first_time
+from twosec.api.model import BANDS, SHIPPED_ORIGIN, CalibrationWarning, Model
 from twosec.api.results import Comparison, Enrolment
 from twosec.cli import wording
 from twosec.errors import UserError
 from twosec.io.audio import AUDIO_SUFFIXES
+from twosec.io.network import DEFAULT_NETWORK
 
 DONE, NO_MATCH, CANNOT_TELL = 0, 1, 3
 CODES = {"match": DONE, "unknown": NO_MATCH, "no match": NO_MATCH, "cannot tell": CANNOT_TELL}
+
+log = logging.getLogger("twosec")
 
 
 @dataclass(frozen=True)
@@ -25,35 +32,60 @@ class Answer:
     fields: dict[str, Any]
     lines: Iterable[str]
     code: int = DONE
+    model: Model | None = None
+    """The one that gave it."""
+
+
+class Remarks(logging.Handler):
+    """What the API logs goes to stderr, which leaves stdout to the answer."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(wording.printable(f"twosec: {record.getMessage()}", sys.stderr.encoding), file=sys.stderr)
 
 
 def run_command(arguments: Namespace) -> int:
-    answer = COMMANDS[arguments.command](arguments)
+    log.handlers, log.level = [Remarks()], logging.INFO
+    with warnings.catch_warnings(action="ignore", category=CalibrationWarning):  # the answer says it
+        answer = COMMANDS[arguments.command](arguments)
+    fields, lines = answer.fields, [*answer.lines]
+    if model := answer.model:
+        about = {"name": model.title, "checksum": model.checksum, "caveat": model.caveat}
+        fields = fields | {"model": about | fields.get("model", {}), "population": model.population}
+        lines += wording.footer(model)
     if arguments.json:
-        print(json.dumps(answer.fields, default=asdict, indent=2, allow_nan=False))
+        print(json.dumps(fields, default=asdict, indent=2, allow_nan=False))
     else:
-        for line in answer.lines:
+        for line in lines:
             print(wording.printable(line, sys.stdout.encoding))
+    if (
+        model
+        and model.origin == SHIPPED_ORIGIN
+        and not default_model_folder()
+        and is_first_time("setup-hint")
+    ):
+        log.info(wording.SETUP_HINT)
     return answer.code
 
 
 def enroll(arguments: Namespace) -> Answer:
     store = twosec.Store(arguments.store, arguments.model)
+    options = {"replace": arguments.replace, "force": arguments.force}
     if Path(arguments.name).suffix.lower() in AUDIO_SUFFIXES:
         raise UserError(f"give a name and its audio; {arguments.name} looks like a file, not a name")
     if arguments.audio:
-        return _enrolled([store.enroll(arguments.name, *_clips(arguments), replace=arguments.replace)])
+        if not arguments.force:
+            _refuse_expanded_folder(arguments)
+        return _enrolled([store.enroll(arguments.name, *_clips(arguments), **options)], store)
     if not Path(arguments.name).is_dir():
         raise UserError(f"give a name and its audio, or a folder of speakers; {arguments.name} is no folder")
-    return _enrolled(store.enroll_folder(_clip(arguments, arguments.name), replace=arguments.replace))
+    return _enrolled(store.enroll_folder(_clip(arguments, arguments.name), **options), store)
 
 
 def identify(arguments: Namespace) -> Answer:
     store = twosec.Store(arguments.store, arguments.model)
     results = store.identify(*_clips(arguments), threshold=arguments.threshold, top=arguments.top or None)
-    fields = {"results": results, "population": store.model.population}
-    lines = wording.identifications(results, store.model.population)
-    return Answer(fields, lines, max(CODES[result.decision] for result in results))
+    code = max(CODES[result.decision] for result in results)
+    return Answer({"results": results}, wording.identifications(results), code, store.model)
 
 
 def verify(arguments: Namespace) -> Answer:
@@ -71,17 +103,21 @@ def compare(arguments: Namespace) -> Answer:
 
 
 def link(arguments: Namespace) -> Answer:
-    result = twosec.link(*_clips(arguments), model=arguments.model, threshold=arguments.threshold)
-    return Answer(vars(result), wording.linking(result), CANNOT_TELL if result.left_out else DONE)
+    model = Model.load(arguments.model)
+    result = twosec.link(*_clips(arguments), model=model, threshold=arguments.threshold)
+    return Answer(vars(result), wording.linking(result), CANNOT_TELL if result.left_out else DONE, model)
 
 
 def list_speakers(arguments: Namespace) -> Answer:
     store = twosec.Store(arguments.store)
     speakers, model = store.speakers(), store.model
-    is_shipped = model.checksum == Model.load().checksum
-    about = {"checksum": model.checksum, "bands": model.bands, "is_shipped": is_shipped}
-    fields = {"speakers": speakers, "model": about, "population": model.population}
-    return Answer(fields, wording.listing(speakers, model, is_shipped))
+    about = {
+        "bands": model.bands,
+        "is_shipped": model.checksum == Model.shipped().checksum,
+        "is_default": model.checksum == Model.load().checksum,
+    }
+    lines = wording.listing(speakers, is_default=bool(about["is_default"]))
+    return Answer({"speakers": speakers, "model": about}, lines, model=model)
 
 
 def remove(arguments: Namespace) -> Answer:
@@ -90,7 +126,20 @@ def remove(arguments: Namespace) -> Answer:
 
 
 def migrate(arguments: Namespace) -> Answer:
-    return _enrolled(twosec.Store(arguments.store).migrate(arguments.new_store, arguments.model))
+    enrolments = twosec.Store(arguments.store).migrate(arguments.new_store, arguments.model)
+    return _enrolled(enrolments, twosec.Store(arguments.new_store or arguments.store))
+
+
+def setup(arguments: Namespace) -> Answer:
+    result = twosec.setup(
+        network=arguments.network,
+        corpus=arguments.corpus,
+        network_conf=arguments.network_config,
+        conf=arguments.config,
+        download_url=arguments.download_url,
+        jobs=arguments.nj,
+    )
+    return Answer(vars(result), wording.set_up(result))
 
 
 def train(arguments: Namespace) -> Answer:
@@ -101,6 +150,9 @@ def train(arguments: Namespace) -> Answer:
         population=arguments.population,
         audio_root=arguments.audio_root,
         confs=confs,
+        network=DEFAULT_NETWORK if arguments.network is True else arguments.network,
+        network_conf=arguments.network_config,
+        conf=arguments.config,
         jobs=arguments.nj,
         replace=arguments.replace,
     )
@@ -118,22 +170,33 @@ def _clips(arguments: Namespace) -> list[Clip]:
     return [_clip(arguments, path) for path in arguments.audio]
 
 
-def _enrolled(enrolments: Sequence[Enrolment]) -> Answer:
+def _refuse_expanded_folder(arguments: Namespace) -> None:
+    """The shell makes `people/*` a list of folders, of which the first would pass for a name."""
+    first, others = Path(arguments.name), [*map(Path, arguments.audio)]
+    are_siblings = all(path.parent == first.parent and path != first for path in others)
+    if first.is_dir() and are_siblings and any(path.is_dir() for path in others):
+        meant = shlex.join(["twosec", "enroll", arguments.store, str(first.parent)])
+        raise UserError(
+            f"that would enrol the folders beside {first} as one person of that name; "
+            f"for one speaker a subfolder, run: {meant} (or add --force)"
+        )
+
+
+def _enrolled(enrolments: Sequence[Enrolment], store: "twosec.Store") -> Answer:
     left_out = any(recording.problem for enrolment in enrolments for recording in enrolment.recordings)
-    return Answer(
-        {"enrolments": enrolments}, wording.enrolments(enrolments), CANNOT_TELL if left_out else DONE
-    )
+    model = store.model if store.exists() else None
+    code = CANNOT_TELL if left_out else DONE
+    return Answer({"enrolments": enrolments}, wording.enrolments(enrolments), code, model)
 
 
 def _compared(result: Comparison, model: Model, who: str) -> Answer:
-    fields = vars(result) | {"population": model.population}
-    return Answer(fields, wording.comparison(result, who, model.population), CODES[result.decision])
+    return Answer(vars(result), wording.comparison(result, who), CODES[result.decision], model)
 
 
 COMMANDS = {
     "list": list_speakers,
     **{
         command.__name__: command
-        for command in (enroll, identify, verify, compare, link, remove, migrate, train)
+        for command in (enroll, identify, verify, compare, link, remove, migrate, setup, train)
     },
 }

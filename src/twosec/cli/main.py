@@ -57,6 +57,9 @@ def build_parser() -> argparse.ArgumentParser:
         "audio", metavar="AUDIO", nargs="*", default=[], help="files or folders; 10 s or more is best"
     )
     enroll.add_argument("--replace", action="store_true", help="forget the speaker's earlier recordings")
+    enroll.add_argument(
+        "--force", action="store_true", help="also take another person's voice, or one that has another name"
+    )
 
     answering = ("span", "threshold", "model", "json")
     identify = command("identify", "name the speaker of each recording, or say unknown", "store", *answering)
@@ -81,10 +84,11 @@ def build_parser() -> argparse.ArgumentParser:
     remove = command("remove", "erase speakers from a store", "store", "json")
     remove.add_argument("names", metavar="NAME", nargs="+")
 
-    migrate = command("migrate", "enrol a store's speakers in a new one, with another model", "store", "json")
-    migrate.add_argument("new_store", metavar="NEW_STORE")
-    migrate.add_argument("--model", help="default: the one that twosec now ships")
+    migrate = command("migrate", "enrol a store's speakers again, with another model", "store", "json")
+    migrate.add_argument("new_store", metavar="NEW_STORE", nargs="?", help="leaves STORE as it is")
+    migrate.add_argument("--model", help="default: that of `twosec setup`, or else the shipped one")
 
+    _add_setup(command("setup", "get a pretrained network, and make a better default model with it", "json"))
     _add_training(command("train", "train a model on speakers of your own", "span", "json"))
     recipe = command("recipe", "lay out a recipe in a folder of its own")
     recipe.add_argument("name", metavar="NAME", help=", ".join(recipe_names()))
@@ -118,6 +122,27 @@ def _add_span(parser: argparse.ArgumentParser, suffix: str = "", remark: str = "
         )
 
 
+def _add_setup(setup: argparse.ArgumentParser) -> None:
+    setup.add_argument(
+        "--network", metavar="FILE|ID", help="an ONNX file or a hub id (default: download CAM++)"
+    )
+    setup.add_argument(
+        "--corpus", metavar="DIR", help="LibriSpeech's folder (default: download under 700 MB of it)"
+    )
+    setup.add_argument("--download-url", metavar="URL", help="a mirror's folder of LibriSpeech's archives")
+    _add_network_training(setup)
+
+
+def _add_network_training(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--network-config",
+        metavar="CONF",
+        help="the input of a network with no metadata: conf/fbank_wespeaker.conf",
+    )
+    parser.add_argument("--config", metavar="CONF", help="in place of conf/systems/neural.conf")
+    parser.add_argument("--nj", metavar="N", type=int, help="jobs (default: one a core)")
+
+
 def _add_training(train: argparse.ArgumentParser) -> None:
     train.add_argument("folder", metavar="FOLDER", help="one subfolder a speaker, or a Kaldi data directory")
     train.add_argument(
@@ -127,7 +152,14 @@ def _add_training(train: argparse.ArgumentParser) -> None:
     train.add_argument("--audio-root", metavar="DIR", help="where a data directory's relative paths start")
     for band in ("wideband", "telephone"):
         train.add_argument(f"--{band}-config", metavar="CONF", help=f"in place of conf/command/{band}.conf")
-    train.add_argument("--nj", metavar="N", type=int, help="jobs (default: one a core)")
+    train.add_argument(
+        "--network",
+        metavar="FILE|ID",
+        nargs="?",
+        const=True,
+        help="build on this ONNX network; alone, on CAM++",
+    )
+    _add_network_training(train)
     train.add_argument("--replace", action="store_true", help="write over a model that is there")
 
 

@@ -17,6 +17,10 @@ STRONGEST_LOG10_LR = 3
 GOOD_ENROLMENT_SECONDS = 8
 CLIPPED_SHARE = 0.005
 WIDTH = 100
+SETUP_HINT = (
+    "`twosec setup` adds a pretrained network, which makes far fewer errors than the shipped model, "
+    "above all in noise and on calls. It downloads under 700 MB."
+)
 
 
 def printable(line: str, encoding: str) -> str:
@@ -28,7 +32,7 @@ def printable(line: str, encoding: str) -> str:
     return shown.encode(encoding, "backslashreplace").decode(encoding)
 
 
-def identifications(results: Sequence[Identification], population: str) -> Iterator[str]:
+def identifications(results: Sequence[Identification]) -> Iterator[str]:
     for result in results:
         if result.recording.problem:
             yield _cannot_tell(result.recording)
@@ -39,11 +43,9 @@ def identifications(results: Sequence[Identification], population: str) -> Itera
         for rank, candidate in enumerate(result.ranking, 1):
             ratio = f"log10 LR {candidate.log10_lr:+6.2f}"
             yield f"  {rank:3}  {candidate.name:{width}}  {ratio}  {candidate.band}"
-    if any(result.ranking for result in results):
-        yield from _footer(population)
 
 
-def comparison(result: Comparison, who: str, population: str) -> Iterator[str]:
+def comparison(result: Comparison, who: str) -> Iterator[str]:
     if result.log10_lr is None:
         yield from (_cannot_tell(recording) for recording in result.recordings if recording.problem)
         return
@@ -57,7 +59,6 @@ def comparison(result: Comparison, who: str, population: str) -> Iterator[str]:
     likelier, less_likely = (who, other) if result.log10_lr >= 0 else (other, who)
     yield f"  The speech is {times} times as likely from {likelier} as from {less_likely}."
     yield from (f"  {_label(recording)}: {_condition(recording)}" for recording in result.recordings)
-    yield from _footer(population)
 
 
 def linking(result: Linking) -> Iterator[str]:
@@ -67,7 +68,6 @@ def linking(result: Linking) -> Iterator[str]:
     yield from map(_cannot_tell, result.left_out)
     if result.groups:
         yield f"Groups join above a mean log10 LR of {result.threshold:+.2f}."
-        yield from _footer(result.population)
 
 
 def enrolments(results: Sequence[Enrolment]) -> Iterator[str]:
@@ -85,21 +85,37 @@ def enrolments(results: Sequence[Enrolment]) -> Iterator[str]:
         )
 
 
-def listing(speakers: Sequence[Speaker], model: Model, is_shipped: bool) -> Iterator[str]:
+def listing(speakers: Sequence[Speaker], is_default: bool) -> Iterator[str]:
     width = max((len(speaker.name) for speaker in speakers), default=0)
     yield from (f"{speaker.name:{width}}  {_holdings(speaker)}" for speaker in speakers)
-    origin = "the one that twosec ships" if is_shipped else "not the one that this twosec ships"
-    yield from _paragraph(
-        f"{_count(len(speakers), 'speaker')}. Model {model.checksum[:12]}, {origin}, "
-        f"is calibrated for {model.population}."
-    )
+    remark = "" if is_default else " Their model is not the default; `twosec migrate` moves them to that."
+    yield f"{_count(len(speakers), 'speaker')}.{remark}"
 
 
 def training(result: "Training") -> Iterator[str]:
-    yield from (f"left out {name}: {reason}" for name, reason in result.left_out.items())
-    yield from (f"Trained the {band} system on {count} speakers." for band, count in result.speakers.items())
-    yield f"Calibrated for {result.population}."
+    yield from _trained(result)
     yield f"Use it with --model {shlex.quote(result.model)}"
+
+
+def set_up(result: "Training") -> Iterator[str]:
+    yield from _trained(result)
+    yield f"{result.model} is now the default for new stores, compare and link."
+    yield "`twosec migrate STORE` moves an existing store to it."
+
+
+def footer(model: Model) -> Iterator[str]:
+    yield ""
+    yield f"Model {model.checksum[:12]}, {model.title}."
+    calibration = f"Likelihood ratios (LR) are calibrated for {model.population}."
+    yield from textwrap.wrap(calibration, WIDTH, break_long_words=False, break_on_hyphens=False)
+    if model.caveat:
+        yield model.caveat
+
+
+def _trained(result: "Training") -> Iterator[str]:
+    yield from (f"left out {name}: {reason}" for name, reason in result.left_out.items())
+    yield from (f"Trained for {band} speech on {count} speakers." for band, count in result.speakers.items())
+    yield f"Calibrated for {result.population}."
 
 
 def _cannot_tell(recording: Recording) -> str:
@@ -128,15 +144,3 @@ def _holdings(speaker: Speaker) -> str:
 
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def _footer(population: str) -> Iterator[str]:
-    return _paragraph(
-        f"Likelihood ratios (LR) are calibrated for {population}. A microphone or room that two speakers "
-        f"share raises them, and a log10 LR beyond {STRONGEST_LOG10_LR}, either way, only ranks."
-    )
-
-
-def _paragraph(text: str) -> Iterator[str]:
-    yield ""
-    yield from textwrap.wrap(text, WIDTH, break_long_words=False, break_on_hyphens=False)

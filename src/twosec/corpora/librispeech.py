@@ -11,6 +11,7 @@ class CorpusPart(NamedTuple):
     checksum: str
 
 
+ARCHIVES_URL = "https://www.openslr.org/resources/12"
 PARTS = {
     "dev-clean": CorpusPart(0.3, "sha256:76f87d090650617fca0cac8f88b9416e0ebf80350acb97b343a85fa903728ab3"),
     "dev-other": CorpusPart(0.3, "sha256:12661c48e8c3fe1de2c1caa4c3e135193bfb1811584f11f569dd12645aa84365"),
