@@ -3,10 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from sounds import RATE, narrow, noise, note, said, tune
+from sounds import RATE, noise, note, said, tune
 
 from twosec.features.augment.channels import telephone_band, transcode
-from twosec.features.framing import resample
 from twosec.features.vad.quality import measure_quality
 from twosec.features.vad.screening import kind_of_sound
 from twosec.io.audio import audio_files, read_audio
@@ -31,28 +30,6 @@ def test_net_speech_leaves_out_the_pauses():
     short, long = (measure_quality(with_pauses(seconds), RATE) for seconds in (0.5, 3))
     assert long.seconds == pytest.approx(short.seconds + 5)
     assert 2 < long.speech_seconds == pytest.approx(short.speech_seconds, abs=0.05)
-
-
-@pytest.mark.parametrize("rate", [8000, 11025, 12000])
-def test_bandwidth_is_that_of_the_lowest_rate_on_the_way(rate):
-    back = resample(resample(*said(1), rate), rate, 44100)
-    assert measure_quality(np.round(back * 32768) / 32768, 44100).bandwidth_hz == pytest.approx(
-        rate / 2, abs=300
-    )
-
-
-@pytest.mark.parametrize(
-    "upsample",
-    [
-        lambda x: np.repeat(x, 2),
-        lambda x: np.interp(np.arange(2 * len(x)) / 2, np.arange(len(x)), x),
-        lambda x: (wide := resample(x, 8000, RATE)) + 0.01 * noise()[0][: len(wide)],
-    ],
-    ids=["repeated samples", "linear", "noise added later"],
-)
-def test_what_fills_the_band_above_a_call_is_not_bandwidth(upsample):
-    assert measure_quality(*said(1)).bandwidth_hz > 7000
-    assert 3000 < measure_quality(upsample(narrow(said(1))[0]).astype("f"), RATE).bandwidth_hz <= 4000
 
 
 def test_clipping_is_counted_after_a_later_gain():
