@@ -148,5 +148,7 @@ def test_further_columns_need_titles_or_sides(saved):
     assert entries(read_trials(saved("model segment targettype segs sex\nm t nontarget 1 f\n"))) == {
         "m t": False
     }
+    reordered = '"sex"\t"llr"\t"side"\t"segmentid"\t"modelid"\n"f"\t"2"\t"b"\t"t"\t"m"\n'
+    assert entries(read_scores(saved(reordered))) == {"m t:b": 2}
     with pytest.raises(UserError, match=":1: expected `model test score`"):
         read_scores(saved("m t 3 0.5 1\n"))

@@ -13,7 +13,7 @@ import itertools
 import logging
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,6 +32,7 @@ _NONTARGET_WORDS = ("nontarget", "non-target", "imp", "0", "false")
 _LABELS = dict.fromkeys(_TARGET_WORDS, 1.0) | dict.fromkeys(_NONTARGET_WORDS, 0.0)
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # U+3000 is the last that is
 _LARGEST_SCORE = 1e100  # past this, sums and moments overflow
+_MODEL_TITLES, _TEST_TITLES = ("model", "modelid"), ("test", "segment", "segmentid")
 _SIDE_SUFFIXES = {"a": "", "A": "", "b": ":b", "B": ":b"}
 
 
@@ -146,8 +147,16 @@ class _Block(NamedTuple):
     def column(self, number: int) -> list[str]:
         return self.fields[number % self.width :: self.width]
 
-    def has_sides(self) -> bool:
-        return self.width > 3 and _SIDE_SUFFIXES.keys() >= set(self.column(2))
+    def titled(self, titles: Sequence[str]) -> int | None:
+        """The last such column, as that of an id may be titled `key` too."""
+        return max((column for column, title in enumerate(self.titles) if title in titles), default=None)
+
+
+class _Columns(NamedTuple):
+    model: int
+    test: int
+    side: int | None
+    value: int
 
 
 def _read(path: Path, form: _Format) -> TrialTable:
@@ -155,19 +164,17 @@ def _read(path: Path, form: _Format) -> TrialTable:
     models: dict[str, int] = defaultdict(itertools.count().__next__)
     tests: dict[str, int] = defaultdict(itertools.count().__next__)
     parts = []
-    value_column, has_sides = None, False
+    columns = None
     for block in _field_blocks(path, form):
-        if value_column is None:
+        if columns is None:
             _check_size(path, block)
-            value_column, has_sides = _value_column(path, block, form), block.has_sides()
-        first_id = 1 if value_column == 0 else 0
-        model_of = np.fromiter(map(models.__getitem__, block.column(first_id)), np.int32)
-        test_ids = _tests_with_sides(path, block) if has_sides else block.column(first_id + 1)
-        test_of = np.fromiter(map(tests.__getitem__, test_ids), np.int32)
-        values = _parse(block.column(value_column), form)
+            columns = _find_columns(path, block, form)
+        model_of = np.fromiter(map(models.__getitem__, block.column(columns.model)), np.int32)
+        test_of = np.fromiter(map(tests.__getitem__, _test_ids(path, block, columns)), np.int32)
+        values = _parse(block.column(columns.value), form)
         if not (usable := np.abs(values) < _LARGEST_SCORE).all():
             row = int(usable.argmin())
-            found = block.column(value_column)[row][:80]
+            found = block.column(columns.value)[row][:80]
             raise UserError(
                 f"{path}:{block.lines[row]}: expected `{form.line}`, but {found!r} is not {form.value}"
             )
@@ -180,23 +187,26 @@ def _read(path: Path, form: _Format) -> TrialTable:
     )
 
 
-def _value_column(path: Path, first: _Block, form: _Format) -> int:
-    if titled := [column for column, title in enumerate(first.titles) if title in form.titles]:
-        return titled[-1]  # an id's column may be titled `key` too
-    if first.has_sides():
-        candidates: Sequence[int] = range(3, min(first.width, 5))
-    elif first.width <= 4:
-        candidates = form.value_columns
-    else:
+def _find_columns(path: Path, first: _Block, form: _Format) -> _Columns:
+    """By their titles, or else by what the first lines hold."""
+    model, test, value = map(first.titled, (_MODEL_TITLES, _TEST_TITLES, form.titles))
+    if model is not None and test is not None and value is not None:
+        return _Columns(model, test, first.titled(["side"]), value)
+    has_sides = first.width > 3 and _SIDE_SUFFIXES.keys() >= set(first.column(2))
+    if first.width > 4 and not has_sides:
         raise Line(path, int(first.lines[0]), " ".join(first.fields[: first.width])).unexpected(form.line)
-    return max(candidates, key=lambda column: _likeness(first.column(column), form))
+    candidates = range(3, min(first.width, 5)) if has_sides else form.value_columns
+    value = max(candidates, key=lambda column: _likeness(first.column(column), form))
+    return _Columns(1, 2, None, 0) if value == 0 else _Columns(0, 1, 2 if has_sides else None, value)
 
 
-def _tests_with_sides(path: Path, block: _Block) -> Iterator[str]:
-    for line, test, side in zip(block.lines, block.column(1), block.column(2), strict=True):
-        if side not in _SIDE_SUFFIXES:
-            raise UserError(f"{path}:{line}: the side is a or b, not {side[:80]!r}")
-        yield test + _SIDE_SUFFIXES[side]
+def _test_ids(path: Path, block: _Block, columns: _Columns) -> Iterable[str]:
+    if columns.side is None:
+        return block.column(columns.test)
+    sides = block.column(columns.side)
+    for side in set(sides) - _SIDE_SUFFIXES.keys():
+        raise UserError(f"{path}:{block.lines[sides.index(side)]}: the side is a or b, not {side[:80]!r}")
+    return (test + _SIDE_SUFFIXES[side] for test, side in zip(block.column(columns.test), sides, strict=True))
 
 
 def _check_size(path: Path, first: _Block) -> None:
@@ -237,7 +247,7 @@ def _fields_per_line(text: str) -> Ints:
 
 def _separator(line: str) -> str:
     """The mark between a spreadsheet's cells, or "" if white space parts the fields."""
-    for mark in ";,":
+    for mark in ";,\t" if line.startswith('"') else ";,":
         cells = line.split(mark)
         if len(cells) > 2 and all(len(cell.split()) <= 1 for cell in cells):
             return mark

@@ -108,7 +108,9 @@ def _rttm_voices(turns: dict[tuple[str, str], list[tuple[float, float]]]) -> lis
 def _audacity_intervals(path: Path) -> Iterable[Interval]:
     for line in read_typed_lines(path):
         if not line.text.startswith("\\"):  # the frequencies of the label above
-            start, end, label = [*line.text.split(maxsplit=2), "speech", "speech"][:3]
+            start, end, label = (
+                cell.strip('"') for cell in [*line.text.split(maxsplit=2), "speech", "speech"][:3]
+            )
             if _time(end, line) < _time(start, line):
                 raise line.error("the label ends before it starts")
             yield _time(start, line), _time(end, line), label
