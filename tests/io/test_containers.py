@@ -1,5 +1,6 @@
 """Whatever FFmpeg's own program makes is read whole, as that program decodes it."""
 
+import gc
 import json
 import re
 import subprocess
@@ -216,8 +217,10 @@ def test_long_files_are_kept_as_packets_and_read_alike(encode, tmp_path, monkeyp
     monkeypatch.setattr(spool, "SAMPLE_BUDGET_BYTES", 0)
     with open_audio(path) as audio:
         assert sum(callable(chunk.form) for chunk in audio.source._tracks[0]._chunks) >= 3
+        gc.collect()
         seconds = np.random.default_rng(0).permutation(int(audio.seconds) + 1)
         pieces = {at: audio.read(at, at + 1).samples for at in seconds.tolist() if at < audio.seconds}
+        assert gc.collect() == 0, "the tools seldom collect garbage, so a day of it would take gigabytes"
     again = np.concatenate([pieces[at] for at in sorted(pieces)])
     # AAC and AC-3 decoders fill some bands with noise of their own.
     assert np.std(again - whole) < np.std(whole) * (
@@ -241,6 +244,16 @@ def test_headerless_telephone_files_go_by_their_suffix(encode, tmp_path, suffix,
     )
     with open_audio(path) as audio:
         assert audio.seconds == pytest.approx(3, abs=0.1)
+
+
+@pytest.mark.parametrize("codec", ["pcm_u8", "pcm_s16be", "pcm_s24be", "pcm_f64le", "alac"])
+def test_every_sample_format_has_its_full_scale_and_its_channels(encode, tmp_path, codec):
+    wav = write_noise(tmp_path / "a.wav", channels=2)
+    (path,) = encode(wav, [(f"matroska -c:a {codec}", tmp_path / "a", False)])
+    with open_audio(path) as audio:
+        np.testing.assert_allclose(
+            audio.read_channels(), soundfile.read(wav)[0], atol=2**-7 * ("u8" in codec)
+        )
 
 
 def test_each_track_is_a_channel(ffmpeg, tmp_path):

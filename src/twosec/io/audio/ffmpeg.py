@@ -10,6 +10,7 @@ from typing import Any
 
 import av
 import numpy as np
+import soxr
 
 from twosec.arrays import Floats
 from twosec.errors import UnusableAudio
@@ -110,7 +111,7 @@ class _TrackDecoder:
         self._frames: list[Any] = []
         self._warm_up: list[bytes] = []
         self._seconds, self._is_regular = 0.0, True
-        self._converter = _Converter()
+        self._resampler: Any = None
         self._codec = _Codec(self._context.name, self._context.extradata)
 
     def add(self, packet: Any) -> None:
@@ -140,6 +141,7 @@ class _TrackDecoder:
             self._store_chunk(is_last=True)
 
     def _store_chunk(self, is_last: bool) -> None:
+        """`is_last` if no more frames of this rate, format and number of channels follow."""
         rate, channels, _ = _form(self._frames[0])
         check_limits(self._name, rate, channels, 0)
         while len(self._tracks) <= self._place:
@@ -149,38 +151,42 @@ class _TrackDecoder:
         if resumable and rate == track.rate and track.is_over_budget:
             count = sum(frame.samples for frame in self._frames)
             track.add_packets(self._warm_up + packets, count, channels, self._codec.decode)
-        elif len(samples := self._converter.convert(self._frames, track.rate, is_last)):
+        elif len(samples := self._resampled(_samples_of(self._frames), rate, track.rate, is_last)):
             track.add_samples(samples)
         track.recorded_rate = max(track.recorded_rate, self._codec.recorded_rate or track.rate)
         check_limits(self._name, track.rate, track.channels, track.frames)
         self._warm_up = [] if is_last else packets[-2 - int(len(packets) * WARM_UP_SECONDS / CHUNK_SECONDS) :]
         self._packets, self._frames, self._seconds, self._is_regular = [], [], 0.0, True
 
+    def _resampled(self, samples: Floats, rate: int, new_rate: int, is_last: bool) -> Floats:
+        if rate == new_rate:
+            return samples
+        resampler = self._resampler or soxr.ResampleStream(rate, new_rate, samples.shape[1])
+        self._resampler = None if is_last else resampler
+        return np.asarray(resampler.resample_chunk(samples, last=is_last))
+
 
 def _form(frame: Any) -> tuple[int, int, str]:
     return frame.sample_rate, frame.layout.nb_channels, frame.format.name
 
 
-class _Converter:
-    """From frames of any sample format to float32 [samples, channels] at one rate."""
+def _samples_of(frames: Sequence[Any]) -> Floats:
+    """float32 [samples, channels], from frames of one form.
 
-    def __init__(self) -> None:
-        self._resampler: Any = None
-
-    def convert(self, frames: Sequence[Any], rate: int, is_last: bool) -> Floats:
-        """`is_last` if no more frames of this form follow."""
-        self._resampler = self._resampler or av.AudioResampler("flt", rate=rate)
-        fifo, channels = av.AudioFifo(), frames[0].layout.nb_channels
-        for frame in frames:
-            frame.pts = None
-            fifo.write(frame)
-        joined: Any = fifo.read()
-        joined.pts = None
-        parts = self._resampler.resample(joined)
-        if is_last:
-            parts, self._resampler = parts + self._resampler.resample(None), None
-        arrays = [part.to_ndarray().reshape(-1, channels) for part in parts]
-        return np.concatenate([np.empty((0, channels), np.float32), *arrays])
+    Not by PyAV's resampler, which holds on to its buffers until the garbage collector runs.
+    """
+    fifo = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None
+        fifo.write(frame)
+    joined: Any = fifo.read()
+    values = joined.to_ndarray()
+    values = values.T if joined.format.is_planar else values.reshape(joined.samples, -1)
+    if values.dtype.kind == "f":
+        with np.errstate(over="ignore"):  # a reader refuses what overflows
+            return np.ascontiguousarray(values, np.float32)
+    full_scale = 2.0 ** (8 * values.itemsize - 1)
+    return np.ascontiguousarray(values / full_scale - (values.dtype.kind == "u"), np.float32)
 
 
 @dataclass(frozen=True)
@@ -204,5 +210,4 @@ class _Codec:
         for packet in packets:
             with suppress(av.FFmpegError):  # the first may refer to packets before it
                 frames += context.decode(av.Packet(packet))
-        frames = [frame for frame in frames if _form(frame) == _form(frames[-1])]
-        return _Converter().convert(frames, frames[-1].sample_rate, is_last=True)
+        return _samples_of([frame for frame in frames if _form(frame) == _form(frames[-1])])
