@@ -1,9 +1,13 @@
+import json
 import shutil
+import signal
+import sys
 
 import pytest
 from sounds import TINY_SYSTEM, said, write
 
 import twosec
+from twosec.cli.main import main
 
 
 @pytest.fixture(scope="session")
@@ -46,3 +50,20 @@ def store_path(tmp_path, three_enrolled):
 @pytest.fixture
 def store(store_path):
     return twosec.Store(store_path)
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    """Runs `twosec` in this process, checks its exit code, and gives what it printed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+
+    def run(*arguments, code=0):
+        monkeypatch.setattr(sys, "argv", ["twosec", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        printed = capsys.readouterr()
+        assert ending.value.code == code, printed
+        return json.loads(printed.out) if "--json" in arguments else printed.out + printed.err
+
+    return run

@@ -1,30 +1,9 @@
-import json
 import os
-import signal
 import subprocess
 import sys
 
 import pytest
 from sounds import narrow, noise, said, stereo, write
-
-from twosec.cli.main import main
-
-
-@pytest.fixture
-def command(monkeypatch, capsys, tmp_path):
-    """Runs `twosec` in this process, checks its exit code, and gives what it printed."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(signal, "signal", lambda *_: None)
-
-    def run(*arguments, code=0):
-        monkeypatch.setattr(sys, "argv", ["twosec", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        printed = capsys.readouterr()
-        assert ending.value.code == code, printed
-        return json.loads(printed.out) if "--json" in arguments else printed.out + printed.err
-
-    return run
 
 
 def test_a_store_from_start_to_end(command, tmp_path, tiny_model):

@@ -74,3 +74,8 @@ def test_training_refuses_early_and_writes_nothing(tmp_path, background, tiny_co
         with pytest.raises(twosec.UserError, match=message):
             twosec.train(folder, model, confs=confs)
     assert not (tmp_path / "model").exists()
+
+
+def test_the_two_sides_of_a_call_are_never_one_speaker(tiny_model):
+    linked = twosec.link(stereo(said(0, 0), said(0, 1)), model=tiny_model, threshold=-99)
+    assert [len(group) for group in linked.groups] == [1, 1]

@@ -1,5 +1,6 @@
 """The package as users install it, with no checkout in sight."""
 
+import os
 import subprocess
 import sys
 import sysconfig
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 from programs import ROOT, result_rows, run
 
-BARE = {"PATH": "/usr/bin:/bin"}
+BARE = {"PATH": "/usr/bin:/bin", "TWOSEC_HOME": os.environ["TWOSEC_HOME"]}
 
 
 @pytest.fixture(scope="module")
@@ -73,3 +74,11 @@ def test_every_recipe_comes_whole(twosec, tmp_path, name):
         ]
         assert all((conf.parent / other).exists() and other != conf.name for other in included), conf
     assert not [path for path in tmp_path.rglob("*.sh") if "../../" in path.read_text()]
+
+
+def test_setup_finds_its_list_of_background_speakers(twosec, tmp_path):
+    (tmp_path / "train-clean-100/103/1240").mkdir(parents=True)
+    (tmp_path / "train-clean-100/103/1240/103-1240-0000.flac").touch()
+    assert "has 1 of the background speakers" in run(
+        twosec, "setup", "--corpus", tmp_path, fails=True, env=BARE
+    )

@@ -1,11 +1,12 @@
 import subprocess
 import sys
+from functools import partial
 from types import SimpleNamespace
 
 import kaldi_native_io
+import networks
 import numpy as np
 import pytest
-from conftest import require
 
 from twosec.errors import UnusableAudio, UserError
 from twosec.io.audio import read_audio, write_audio
@@ -25,21 +26,7 @@ RATE = 16000
 
 @pytest.fixture
 def write_network(tmp_path):
-    """Networks with WeSpeaker's input and output. The default one gives each band's mean square."""
-    try:
-        import onnx
-    except ImportError:
-        require(False, "needs the peers extra")
-
-    def write(
-        body="squares = Mul(feats, feats)\n embs = ReduceMean<axes=[1], keepdims=0>(squares)", bands=80
-    ):
-        header = '<ir_version: 8, opset_import: ["" : 14]>'
-        graph = f"tiny (float[B, T, {bands}] feats) => (float[B, D] embs) {{ {body} }}"
-        onnx.save(onnx.parser.parse_model(f"{header} {graph}"), tmp_path / "tiny.onnx")
-        return tmp_path / "tiny.onnx"
-
-    return write
+    return partial(networks.write_network, tmp_path / "tiny.onnx")
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import shlex
 
 import pytest
+from networks import THREE_D_SPEAKER, write_network
 
 from twosec.errors import UserError
 from twosec.features.nrd import NrdSettings
@@ -11,14 +12,22 @@ from twosec.io.conf import load_settings
 from twosec.io.folders import shipped
 from twosec.pipeline.system_plan import find_confs, plan_systems
 from twosec.system.expert_conf import ExpertSettings
+from twosec.system.feature_confs import network_swaps
 
 KALDI, VOICEBOX, NRD = (
     shipped("conf", f"{name}.conf") for name in ("mfcc_kaldi", "mfcc_voicebox", "nrd_telephone")
 )
 
 
-def plan(exp, listing, mfcc=None, nrd=None):
-    return plan_systems([(conf, exp / "data") for conf in find_confs(listing, [exp])], mfcc, nrd, 0, exp, {})
+def plan(exp, listing, mfcc=None, nrd=None, network=None):
+    return plan_systems(
+        [(conf, exp / "data") for conf in find_confs(listing, [exp])],
+        mfcc,
+        nrd,
+        0,
+        exp,
+        network_swaps(network, None),
+    )
 
 
 def paths(exp, name):
@@ -92,3 +101,13 @@ def test_variants_are_compared_with_the_first(tmp_path):
     plan(tmp_path, "vq", VOICEBOX)
     plan(tmp_path, "vq", KALDI)
     assert (tmp_path / "compared").read_text().split() == ["vq+mfcc_voicebox", "vq+mfcc_kaldi", "gmm"]
+
+
+def test_a_network_reaches_the_systems_that_have_one_or_brings_one(tmp_path):
+    network = str(write_network(tmp_path / "mine.onnx", metadata=THREE_D_SPEAKER))
+    assert plan(tmp_path, "vq embedding", network=network) == "vq, embedding"
+    assert [(part.network, part.window_type) for part in front_ends(tmp_path, "embedding")] == [
+        (network, "povey")
+    ]
+    assert "neural is added" in plan(tmp_path, "vq", network=network)
+    assert network in [getattr(part, "network", None) for part in front_ends(tmp_path, "neural")]

@@ -56,19 +56,22 @@ def _unlike_the_name(name: str, ratios: Mapping[str, Mapping[str, float]]) -> di
 
 
 def _unlike_each_other(model: Model, tests: Mapping[str, Screened]) -> dict[str, str]:
-    """Each meets the longest. A few that differ are left out; if half do, nobody knows who is meant."""
+    """The few that differ from the rest are left out. With no majority, nobody knows who is meant."""
     if len(tests) < 2:
         return {}
-    longest = max(tests.values(), key=lambda test: test.seconds)
-    voiceprint, file = model.enroll([longest]), longest.recording.file
-    ratios = {key: _log10_lr(model, voiceprint, test) for key, test in tests.items() if test is not longest}
-    problems = {
-        key: f"it is not the voice of {file} (log10 LR {ratio:+.1f})"
-        for key, ratio in ratios.items()
-        if ratio < OTHER_VOICE_LOG10_LR
-    }
-    if 2 * len(problems) < len(tests):
-        return problems
+    # If the longest is itself the odd one, the second longest shows that.
+    references = sorted(tests.values(), key=lambda test: -test.seconds)[:2]
+    for reference in references:
+        voiceprint, file = model.enroll([reference]), reference.recording.file
+        problems = {
+            key: f"it is not the voice of {file} (log10 LR {ratio:+.1f})"
+            for key, test in tests.items()
+            if test is not reference and (ratio := _log10_lr(model, voiceprint, test)) < OTHER_VOICE_LOG10_LR
+        }
+        if reference is references[0] and 2 * len(problems) < len(tests):
+            return problems
+        if len(tests) > 2 and [tests[key] for key in problems] == references[:1]:
+            return problems
     several = "these recordings are of several people, who need a name or a subfolder each"
     return {key: problems.get(key, several) for key in tests}
 
