@@ -3,7 +3,7 @@
 import pytest
 from sounds import said, write
 
-from twosec import Model, Store
+from twosec import Clip, Model, Store
 
 
 @pytest.fixture
@@ -47,11 +47,12 @@ def test_the_recordings_of_one_call_must_be_one_voice(readers, tmp_path):
     assert not store.exists()
 
 
-def test_a_misfiled_recording_is_left_out_whether_or_not_it_is_the_longest(tmp_path, tiny_model):
-    for seconds in (2.5, 8):
-        ana = [said(1, take, 4) for take in range(3)]
-        enrolment = Store(tmp_path / f"{seconds}", tiny_model).enroll("Ana", *ana, said(0, 0, seconds))
-        assert [bool(problem) for problem in problems(enrolment)] == [False, False, False, True]
+@pytest.mark.parametrize("seconds", [3, 5])
+def test_a_misfiled_recording_is_left_out_whether_or_not_it_is_the_longest(readers, tmp_path, seconds):
+    ana = [Clip(path, end=4) for path in readers["84"][:3]]
+    man = Clip(max(readers["174"], key=lambda path: path.stat().st_size), end=seconds)
+    enrolment = Store(tmp_path / "s").enroll("Ana", *ana, man)
+    assert [bool(problem) for problem in problems(enrolment)] == [False, False, False, True]
 
 
 def test_an_expanded_folder_of_people_is_no_name(command, tmp_path, tiny_model):
