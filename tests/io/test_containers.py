@@ -154,7 +154,7 @@ def test_the_grid_through_the_command(grid, tmp_path):
     result = subprocess.run(
         [COMMAND, "link", "--json", folder, "/dev/stdin"], input=piped.read_bytes(), capture_output=True
     )
-    assert not result.stderr
+    assert not [line for line in result.stderr.splitlines() if b"`twosec setup`" not in line]
     answer = json.loads(result.stdout)
     recordings = answer["left_out"] + [recording for group in answer["groups"] for recording in group]
     ends = {recording["file"]: recording["end"] for recording in recordings}

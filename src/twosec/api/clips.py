@@ -1,7 +1,6 @@
 """What the API takes as audio: a file, a part of one, or samples. And the files that a folder stands for."""
 
 import io
-import logging
 import math
 import os
 import tempfile
@@ -129,6 +128,8 @@ def clips_by_speaker(folder: AnyPath | Clip) -> dict[str, list[Clip]]:
         elif is_audio:
             raise UserError(f"{path} belongs to no speaker: {whole.name} must hold one subfolder a speaker")
         else:
+            import logging
+
             logging.getLogger(__name__).warning(f"left out {str(path)!r}: it is in no speaker's subfolder")
     for path in Path(whole.name).iterdir():
         if path.is_dir() and not is_hidden(path.name):

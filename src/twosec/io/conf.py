@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from twosec.errors import UserError
-from twosec.io.output.fingerprint import fingerprint
 from twosec.io.text import Line, read_lines, write_lines
 from twosec.settings import Settings, find_option
 
@@ -61,6 +60,8 @@ def is_kaldi_no_op(name: str, text: str) -> bool:
 
 def read_conf(path: Path | str, _including: tuple[Path, ...] = ()) -> Iterator[Assignment]:
     """The options of a conf in order, with included confs (named relative to it) in their place."""
+    from twosec.io.output.fingerprint import fingerprint  # loading a stored model can do without it
+
     path = Path(path)
     CONFS_READ[str(path.absolute())] = fingerprint(path)
     for line in read_lines(path):

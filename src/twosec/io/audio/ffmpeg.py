@@ -142,7 +142,9 @@ class _TrackDecoder:
 
     def _store_chunk(self, is_last: bool) -> None:
         """`is_last` if no more frames of this rate, format and number of channels follow."""
-        rate, channels, _ = _form(self._frames[0])
+        rate, channels, _ = form = _form(self._frames[0])
+        # Only a damaged packet gives frames of several forms.
+        self._frames = [frame for frame in self._frames if _form(frame) == form]
         check_limits(self._name, rate, channels, 0)
         while len(self._tracks) <= self._place:
             self._tracks.append(Track(self._tracks[0].rate if self._tracks else rate))
@@ -167,7 +169,7 @@ class _TrackDecoder:
 
 
 def _form(frame: Any) -> tuple[int, int, str]:
-    return frame.sample_rate, frame.layout.nb_channels, frame.format.name
+    return frame.sample_rate, frame.layout.nb_channels, f"{frame.layout.name} {frame.format.name}"
 
 
 def _samples_of(frames: Sequence[Any]) -> Floats:
