@@ -16,7 +16,7 @@ from twosec.io.data.directory import DataDir
 from twosec.io.data.utterance import Utterance, file_source
 from twosec.report.page import Table
 
-ENCODERS = {"mp3": "-q:a 7", "m4a": "-b:a 24k", "opus": "-b:a 16k"}
+ENCODERS = {"mp3": "-q:a 7", "m4a": "-ar 48000 -b:a 32k", "opus": "-b:a 16k"}
 
 
 def write_long(work, suffix, hours):

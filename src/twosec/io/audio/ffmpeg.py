@@ -1,9 +1,10 @@
 """Decoding with FFmpeg's libraries, through PyAV. A stream's length is what comes out, not what it states."""
 
+import functools
 import logging
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,9 @@ HEADERLESS_FORMATS = {".g722": "g722", ".722": "g722", ".g729": "g729", ".gsm": 
 _RESUMABLE = frozenset(
     {"aac", "ac3", "alac", "eac3", "flac", "mp2", "mp2float", "mp3float", "opus", "vorbis"}
 )
+
+# To apply an MP4's edit list, FFmpeg copies its index of packets: 130 MB more for a day of audio.
+_MOST_EDITED_PACKETS = 1_500_000
 
 # A tag between joined files, or a cut last frame, spoils a packet and no speech.
 _HARMLESS_PACKETS = 2
@@ -70,21 +74,26 @@ def decode_stream(descriptor: int, stream: Stream, name: str, tracks: list[Track
         logging.getLogger(__name__).warning(f"{name} is damaged or truncated; it is read as far as it goes")
 
 
-@contextmanager
-def _open(descriptor: int, stream: Stream, name: str) -> Iterator[Any]:
+def _open(descriptor: int, stream: Stream, name: str) -> Any:
+    """PyAV's container, to be closed by the caller."""
     # Not as a Python file, in whose callbacks Ctrl-C would pass for the end of the audio. With no other
     # protocol allowed, a playlist can't make FFmpeg open other files or the network.
     options = {"fd": str(descriptor), "protocol_whitelist": "subfile,fd"}
     if stream.header_understates:
         options["ignore_length"] = "1"
-    has_header = signature_of(os.pread(descriptor, HEADER_BYTES, stream.start))
-    with av.open(
+    header = os.pread(descriptor, HEADER_BYTES, stream.start)
+    open_with = functools.partial(
+        av.open,
         f"subfile,,start,{stream.start},end,{stream.end},,:fd:",
-        format=None if has_header else HEADERLESS_FORMATS.get(Path(name).suffix.lower()),
-        container_options=options,
+        format=None if signature_of(header) else HEADERLESS_FORMATS.get(Path(name).suffix.lower()),
         metadata_errors="ignore",
-    ) as container:
-        yield container
+    )
+    if header[4:8] == b"ftyp":
+        unedited = open_with(container_options=options | {"advanced_editlist": "0"})
+        if sum(track.frames for track in unedited.streams) > _MOST_EDITED_PACKETS:
+            return unedited
+        unedited.close()
+    return open_with(container_options=options)
 
 
 def _feed(packets: Iterator[Any], decoders: dict[int, "_TrackDecoder"]) -> bool:
