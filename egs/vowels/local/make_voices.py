@@ -15,10 +15,11 @@ from twosec.settings import Settings, option
 @dataclass(frozen=True)
 class VoiceSettings(Settings):
     num_speakers: int = option(6, "speakers", minimum=2)
+    phonations: bool = option(False, "each vowel breathy, modal and pressed, as SPEAKER/PHONATION/VOWEL.wav")
     seed: int = option(0, "of their voices")
 
 
 @tool
 def main(corpus_dir: OutputDir, settings: VoiceSettings) -> str:
-    count = write_vowels(corpus_dir.path, settings.num_speakers, settings.seed)
+    count = write_vowels(corpus_dir.path, settings.num_speakers, settings.seed, settings.phonations)
     return f"{count} synthetic vowels in {corpus_dir.final}"

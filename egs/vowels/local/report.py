@@ -8,7 +8,7 @@ from pathlib import Path
 
 from twosec.cli.tool import report_tool
 from twosec.io.output import OutputFile
-from twosec.recipes.vowels.report import gain_tables, vowels_page
+from twosec.recipes.vowels.report import gain_tables, main_results, vowels_page
 from twosec.report.findings import gather
 from twosec.report.publish import publish
 
@@ -17,4 +17,6 @@ from twosec.report.publish import publish
 def main(result_dirs: list[Path], results_csv: OutputFile, report_html: OutputFile) -> str:
     findings = gather(result_dirs)
     summary = publish(vowels_page(findings), findings, results_csv, report_html)
-    return "\n\n".join([summary, *(table.as_text() for table in gain_tables(findings.results).values())])
+    return "\n\n".join(
+        [summary, *(table.as_text() for table in gain_tables(main_results(findings)).values())]
+    )

@@ -1,2 +1,4 @@
 # shellcheck shell=bash
-local/prepare_data.py --segmentation "$segmentation" "$corpus_dir" "$data/recordings"
+label=vowel
+[[ $target != phonation ]] || label=phonation
+local/prepare_data.py --label "$label" --segmentation "$segmentation" "$corpus_dir" "$data/recordings"

@@ -20,3 +20,10 @@ steps/compute_pitch.py --nj "$nj" --cmd "$cmd" "${frames[@]}" "${voicing[@]}" "$
 "${mfcc[@]}" --config "$shipped_conf/mfcc_voicebox.conf" "$data/$small_set" "$feats/thesis/mfcc13"
 "${nrd[@]}" --config "$shipped_conf/nrd_thesis.conf" "$data/$small_set" "$feats/thesis/nrd14"
 "${nrd[@]}" --config conf/nrd_five.conf "$data/$small_set" "$feats/thesis/nrd5"
+
+if [[ $comparisons || $target == phonation ]]; then
+  analysis=(--nj "$nj" --cmd "$cmd" "${frames[@]}" "${voicing[@]}")
+  steps/compute_glottal.py "${analysis[@]}" --config "$glottal_config" "$data/all" "${source_feats[0]}"
+  steps/compute_glottal.py "${analysis[@]}" --config "$glottal_config" --form pulse "$data/all" "${source_feats[1]}"
+  steps/compute_voice_quality.py "${analysis[@]}" "$data/all" "${source_feats[2]}"
+fi

@@ -33,3 +33,14 @@ class Confusion:
     def f_measure(self) -> float:
         """The classes' F-measures weighted by their sizes: Weka's "Weighted Avg."."""
         return float(np.average(self.f_measures(), weights=self.counts.sum(axis=1)))
+
+
+def f_measure_replicates(truth: Labels, decided: Labels, speakers: Ints, weights: Floats) -> Floats:
+    """`Confusion.f_measure` under each row of the speakers' `weights`."""
+    classes, numbers = np.unique(np.stack([truth, decided]), return_inverse=True)
+    size = weights.shape[1] * len(classes)
+    true, chosen, right = (
+        weights @ np.bincount(speakers * len(classes) + column, terms, size).reshape(-1, len(classes))
+        for column, terms in ((numbers[0], None), (numbers[1], None), (numbers[0], truth == decided))
+    )
+    return np.asarray((true * 2 * right / np.maximum(true + chosen, 1)).sum(axis=1) / true.sum(axis=1))

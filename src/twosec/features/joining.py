@@ -12,7 +12,7 @@ MISSING = -1.0
 
 
 def is_measured(features: Floats) -> Bools:
-    """[frames]: false for an unvoiced frame of pitch or NRD features, which is all 0 or all MISSING."""
+    """[frames]: false for an unvoiced frame of pitch, NRD and the like, which is all 0 or all MISSING."""
     return np.asarray(features.any(axis=1) & (features != MISSING).any(axis=1))
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from twosec.arrays import Floats, Labels
 from twosec.errors import UserError
-from twosec.evaluation.classification import Confusion
+from twosec.evaluation.classification import Confusion, f_measure_replicates
 from twosec.evaluation.cross_validation import fuse_scores
-from twosec.evaluation.intervals import ratio
+from twosec.evaluation.intervals import ratio, speaker_weights
 from twosec.io.formats.results import SHORT_TESTS, Result
 from twosec.pipeline.cross_validation import THESIS_PROTOCOL, FoldScores, is_short_test
 from twosec.pipeline.result_rows import Measurement, ResultRows
@@ -56,6 +56,12 @@ class Outcome:
 
     def accuracy(self, seed: int) -> Measurement:
         return Measurement.mean(self.truth == self.decided, self.speakers, seed)
+
+    def f_measure(self, seed: int) -> Measurement:
+        names, speakers = np.unique(self.speakers, return_inverse=True)
+        weights = speaker_weights(len(names), seed)
+        replicates = f_measure_replicates(self.truth, self.decided, speakers, weights)
+        return Measurement(replicates, len(self.truth), len(names))
 
     def rows(self, experiment: str, settings: ClassifierReportSettings) -> ResultRows:
         parameters = {"classifier": self.classifier, "sex": self.sex}
@@ -143,7 +149,7 @@ def classifier_results(outcomes: Sequence[Outcome], settings: ClassifierReportSe
     for outcome in outcomes:
         rows = outcome.rows(outcome.protocol, settings)
         results.append(rows.row("accuracy", outcome.accuracy(settings.seed)))
-        results.append(rows.plain("f_measure", outcome.confusion.f_measure(), len(outcome.truth)))
+        results.append(rows.row("f_measure", outcome.f_measure(settings.seed)))
     for group in settings.baselines:
         results += _gains(outcomes, group.split("/"), settings)
     return results

@@ -5,15 +5,18 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from twosec.io.formats.results import Result, distinct, select
-from twosec.report.figures import BAND_OPACITY, Plot, new_panels, plot_style, plot_title
+from twosec.report.figures import Plot, new_panels, plot_style, plot_title
 
 MARKERS = "osD^vPX*"
+_BAR_GAP = 0.035  # inches
 Panels = Mapping[str, Sequence[Result]]
 """By title."""
 
 
 def line_plot(panels: Panels, x: str, curves: str, x_label: str, y_label: str, log_x: bool = False) -> Plot:
-    """The values against the column `x`, with a curve and its band for each value of `curves`."""
+    """The values against the column `x`, with a curve for each value of `curves`."""
+    from matplotlib.transforms import ScaledTranslation
+
     everything = [result for results in panels.values() for result in results]
     names, ticks = distinct(everything, curves), distinct(everything, x)
     with plot_style():
@@ -29,9 +32,13 @@ def line_plot(panels: Panels, x: str, curves: str, x_label: str, y_label: str, l
                 (legend[name],) = axes.plot(
                     places, values, color=f"C{style}", marker=MARKERS[style % len(MARKERS)], markersize=4
                 )
-                axes.fill_between(places, low, high, color=f"C{style}", alpha=BAND_OPACITY, linewidth=0)
-                if len(curve) == 1:  # a band would have no width
-                    axes.vlines(places, low, high, color=f"C{style}")
+                # Side by side, or the bars of different curves would hide each other.
+                aside = ScaledTranslation(
+                    _BAR_GAP * (style - (len(names) - 1) / 2), 0, figure.dpi_scale_trans
+                )
+                bars = axes.vlines(places, low, high, color=f"C{style}", linewidth=0.8, alpha=0.6)
+                for artist in (legend[name], bars):
+                    artist.set_transform(axes.transData + aside)
             axes.set(title=title, xlabel=x_label, ylabel=y_label, xscale="log" if log_x else "linear")
             axes.set_xticks([float(tick) for tick in ticks], ticks)
             axes.minorticks_off()

@@ -30,7 +30,9 @@ LEVELS = {"power": "equal power", "median": "equal median magnitude"}
 THRESHOLD_METRICS = ("false_acceptance", "false_rejection", "half_total_error")
 TERMS = {
     PUBLISHED: "the errors that Lima and Coelho print, on their own recordings",
-    "paper": "our rebuilding of their system",
+    "paper": "Lima and Coelho's system, rebuilt here",
+    "steady": "generated noise that stands in for f16",
+    "knocking": "generated noise that stands in for factory1",
     "f16": "cockpit noise, which is Gaussian",
     "factory1": "factory noise, which is impulsive",
 }
@@ -64,12 +66,12 @@ def noise_page(findings: Findings) -> Page:
     page.table(
         comparison(results), "Error, %, by test length. Ours is the EER; the paper doesn't define its own."
     )
-    page.table(
+    page.details(
         _by_length(
             [result for result in select(results, experiment=TABLE) if result.metric in THRESHOLD_METRICS],
             "metric",
         ),
-        "Errors, %, when a claim is accepted at a log-likelihood ratio of 0 or more, and their mean.",
+        "Errors, %, when a claim is accepted at a log-likelihood ratio of 0 or more, and their mean",
     )
     page.details(_intervals(select(results, experiment=TABLE, metric="eer")), "Each EER with its interval")
     page.table(
@@ -155,7 +157,7 @@ def _sweep(page: Page, sweep: Sequence[Result]) -> None:
     page.plot(
         line_plot(panels, "alpha", "system", "Alpha", "EER, %"),
         "eer_by_alpha",
-        "Error against alpha. Bands are 95 % intervals.",
+        "Error against alpha. Bars are 95 % intervals.",
     )
     page.table(pivot(errors, ("system", "level"), "alpha"), "EER, %, by alpha.")
     for line in verdicts(sweep):

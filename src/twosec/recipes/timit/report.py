@@ -15,7 +15,7 @@ from twosec.report.result_plots import line_plot
 from twosec.report.tables import finding, interval_text, pivot, sorted_table
 
 ACCURACY = "Accuracy, %"
-BANDS = "Bands are 95 % intervals."
+BARS = "Bars are 95 % intervals."
 
 # The thesis's table 4.2: from three sentences, every size and population gave 100 % but this one.
 THESIS_SIZES, THESIS_POPULATIONS = (8, 12, 16, 24, 30, 40, 60, 100), (8, 20, 40)
@@ -48,7 +48,7 @@ def timit_page(findings: Findings) -> Page:
     add_summary(page, findings)
     for folder in findings.folders:
         if plot := saved_plots(folder).get("det"):
-            page.plot(plot, "det", f"Misses against false alarms in the short tests. {BANDS}")
+            page.plot(plot, "det", "Misses against false alarms in the short tests, with 95 % bands.")
     for system in distinct(findings.results, "system"):
         if results := select(findings.results, system=system, experiment="gaussians"):
             _variants(page, system, select(results, test_set=SENTENCE))
@@ -68,7 +68,7 @@ def _variants(page: Page, system: str, results: Sequence[Result]) -> None:
     page.plot(
         line_plot(_by_population(_sized(results)), "gaussians", "variant", "Gaussians", ACCURACY, log_x=True),
         f"variants_{system}",
-        f"Accuracy from one sentence. {BANDS}",
+        f"Accuracy from one sentence. {BARS}",
     )
     page.table(
         pivot(_sized(results), ("population", "variant"), "gaussians"),
@@ -85,7 +85,7 @@ def _lengths(page: Page, system: str, results: Sequence[Result]) -> None:
     page.plot(
         line_plot(_by_population(results), "gaussians", "test_set", "Gaussians", ACCURACY, log_x=True),
         f"lengths_{system}",
-        f"One test sentence against three joined, with plain cepstra (the thesis's figure 4.4). {BANDS}",
+        f"One test sentence against three joined, with plain cepstra (the thesis's figure 4.4). {BARS}",
     )
     printed = [
         Result(
@@ -128,7 +128,7 @@ def _parts(page: Page, system: str, results: Sequence[Result]) -> None:
             page.plot(
                 line_plot(panels, "test_vectors", "features", "Test vectors", ACCURACY),
                 f"parts_{system}_{vectors}_vectors_{title.partition(',')[0]}",
-                f"{vectors} training vectors; {title}. {BANDS}",
+                f"{vectors} training vectors; {title}. {BARS}",
             )
     page.details(
         pivot(shown, ("size", "population", "train_vectors", "features"), "test_vectors"),
