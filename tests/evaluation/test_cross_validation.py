@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import confusion_matrix, f1_score
 
 from twosec.errors import UserError
-from twosec.evaluation.classification import Confusion
+from twosec.evaluation.classification import Confusion, f_measure_replicates
 from twosec.evaluation.cross_validation import (
     cross_validate,
     frame_folds,
@@ -14,6 +14,7 @@ from twosec.evaluation.cross_validation import (
     group_folds,
     pool_scores,
 )
+from twosec.evaluation.intervals import speaker_weights
 from twosec.io.formats.arff import write_arff
 from twosec.models.classifiers.learners import ClassifierSettings
 
@@ -85,3 +86,14 @@ def test_weka_opens_our_arff_and_repeats_our_confusion_matrix(weka, tmp_path, de
 
     scores = cross_validate(points, labels, frame_folds(labels), ClassifierSettings(select_features=select))
     assert Confusion.of(labels, scores.argmax(axis=1)).counts.tolist() == theirs
+
+
+def test_resampled_f_measures_are_scikit_learns_with_those_weights():
+    from sklearn.metrics import f1_score
+
+    rng = np.random.default_rng(0)
+    truth, speakers = rng.choice(list("abcd"), 60), rng.integers(5, size=60)
+    decided = np.where(rng.random(60) < 0.6, truth, rng.choice(list("abce"), 60))
+    weights = speaker_weights(5, resamples=10)
+    expected = [f1_score(truth, decided, average="weighted", sample_weight=row[speakers]) for row in weights]
+    np.testing.assert_allclose(f_measure_replicates(truth, decided, speakers, weights), expected)

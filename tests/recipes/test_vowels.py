@@ -1,8 +1,13 @@
 import pytest
 from programs import result_rows, run
 
+from twosec.errors import UserError
+from twosec.io.formats.results import read_csv
+from twosec.recipes.vowels.phonation import read_phonation_corpus
+from twosec.recipes.vowels.synthetic import write_vowels
+
 RECIPE = "egs/vowels/run.sh"
-QUICK = ("--classifiers=", "--classifier-config=conf/classifiers/knn.conf")
+QUICK = ("--classifiers=", "--comparisons=", "--classifier-config=conf/classifiers/knn.conf")
 
 
 def test_synthetic_voices(tmp_path):
@@ -34,6 +39,7 @@ def test_sung_vowels_reach_the_thesis_and_gain_from_nrd(corpora, tmp_path):
         tmp_path,
         "--classifiers=",
         "--sung-classifiers=svm_rbf",
+        "--comparisons=speaker",
     )
 
     def figure(**wanted):
@@ -43,6 +49,16 @@ def test_sung_vowels_reach_the_thesis_and_gain_from_nrd(corpora, tmp_path):
     assert figure(experiment="thesis_protocol", metric="accuracy") >= 98.4
     assert figure(experiment="headline", test_set="all") == pytest.approx(96.1, abs=1.5)
     assert figure(test_set="all", protocol="leave_one_vowel_out", metric="error_reduction") >= 20
+
+    compared = result_rows(tmp_path, test_set="source_speaker", metric="f_measure", classifier="lda")
+    rows = {row["system"]: row for row in compared}
+    assert float(rows["nrd"]["low"]) > float(rows["glottal"]["high"])
+    assert float(rows["glottal"]["value"]) == pytest.approx(0.25, abs=0.03)
+    plotted = read_csv(tmp_path / "exp/report_figures/source_speaker.csv")
+    assert len(plotted) == 16
+    assert all(float(row["low"]) <= float(row["value"]) <= float(row["high"]) for row in plotted)
+    page = (tmp_path / "exp/report.html").read_text()
+    assert all(f"<dt>{term}</dt>" in page for term in ("nrd14", "thesis_size", "glottal"))
 
 
 def test_recognising_spoken_vowels_does_not_depend_on_the_jobs(corpora, tmp_path):
@@ -66,3 +82,41 @@ def test_recognising_spoken_vowels_does_not_depend_on_the_jobs(corpora, tmp_path
         )
     assert result_rows(tmp_path / "1") == result_rows(tmp_path / "3")
     assert result_rows(tmp_path / "1", experiment="leave_one_speaker_out", system="mfcc13", value="100")
+
+
+def test_phonation_is_told_in_speakers_that_training_never_heard(tmp_path):
+    (corpus := tmp_path / "mine").mkdir()
+    write_vowels(corpus, 4, seed=0, phonations=True)
+    printed = run(RECIPE, "--corpus", corpus, "--work", tmp_path, "--nj=1", "--target=phonation", *QUICK[:1])
+    (row,) = result_rows(tmp_path, experiment="headline", system="glottal", source="synthetic", trials="60")
+    assert float(row["value"]) > 55  # chance is 33
+    assert "glottal: NAQ" in printed
+
+
+def phonation_folder(folder, names):
+    for name in names.split(","):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
+    return folder
+
+
+def test_a_phonation_is_named_by_any_word_below_the_speaker(tmp_path):
+    names = "Ana/Breathy/a.wav,Ana/a normal (2).wav,flow/a_BREATHY2.wav,flow/modal.wav"
+    data = read_phonation_corpus(phonation_folder(tmp_path, names))
+    found = [(utterance.speaker, data.tables["utt2phonation"][utterance.id]) for utterance in data.utterances]
+    assert sorted(found) == [("Ana", "breathy"), ("Ana", "modal"), ("flow", "breathy"), ("flow", "modal")]
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        ("ana/a.wav", r"a\.wav must name one of breathy"),
+        ("breathy/a.wav", "below its speaker's folder"),
+        ("ana/breathy/pressed.wav", "must name one"),
+        ("ana/modal.wav,rui/modal.wav", "two types"),
+        ("ana/modal.wav,rui/modal.wav,rui/pressed.wav", "only one speaker .* has pressed"),
+    ],
+)
+def test_a_folder_that_cannot_teach_phonation_is_refused(tmp_path, names, message):
+    with pytest.raises(UserError, match=message):
+        read_phonation_corpus(phonation_folder(tmp_path, names))

@@ -5,9 +5,9 @@ sample, so the oversampling buys precision in the lag at no cost.
 """
 
 import numpy as np
-from numba import njit
 
 from twosec.arrays import Floats, Ints
+from twosec.compiled import compiled
 
 OVERSAMPLING = 4
 # With whole samples as steps, a strong high formant can hide the true peak between two of them.
@@ -21,7 +21,7 @@ _CLEAR_CORRELATION = 0.7
 _PULSE_WIDTH = 0.2
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _correlation(signal: Floats, start: int, length: int, lag: int) -> float:
     """Normalised, of a stretch and the one `lag` later; 0 if that is outside the signal."""
     if min(start, start + lag) < 0 or max(start, start + lag) + length > len(signal):
@@ -36,7 +36,7 @@ def _correlation(signal: Floats, start: int, length: int, lag: int) -> float:
     return float(product / np.sqrt(energy * shifted_energy + 1e-300))
 
 
-@njit(cache=True)
+@compiled()
 def _best_lag(signal: Floats, start: int, length: int, first: int, last: int, step: int) -> int:
     best_lag, best = first, -1.0
     for lag in range(first, last + 1, step):
@@ -46,7 +46,7 @@ def _best_lag(signal: Floats, start: int, length: int, first: int, last: int, st
     return best_lag
 
 
-@njit(cache=True)
+@compiled()
 def _best_match(signal: Floats, start: int, length: int, period: float) -> tuple[float, float]:
     """The lag near `period` (negative to look back) at which the stretch repeats best, and how well."""
     near, far = int(period / _REACH), int(period * _REACH)
@@ -61,7 +61,7 @@ def _best_match(signal: Floats, start: int, length: int, period: float) -> tuple
     return best_lag + offset, best - 0.25 * (before - after) * offset
 
 
-@njit(cache=True)
+@compiled()
 def periodicities(signal: Floats, centres: Ints, periods: Floats, window: int) -> Floats:
     """[centres]: how well `window` samples, or a period if that is longer, match those a period later."""
     matches = np.zeros(len(centres))
@@ -73,7 +73,7 @@ def periodicities(signal: Floats, centres: Ints, periods: Floats, window: int) -
     return matches
 
 
-@njit(cache=True)
+@compiled()
 def follow_pulses(
     signal: Floats, first: float, limit: float, periods: Floats, origin: float, hop: float
 ) -> Floats:
@@ -97,7 +97,7 @@ def follow_pulses(
     return np.array(pulses)
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def pulse_amplitudes(signal: Floats, pulses: Floats, periods: Floats) -> Floats:
     """[pulses]"""
     amplitudes = np.zeros(len(pulses))
