@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from known_pulses import RATE, found_and_true, true_flow, typical, vowels
 from praat_voice import correlations, labelled_vowels, with_praat, with_twosec
 
-from twosec.corpora.synthesiser import speak
-from twosec.corpora.voices import draw_voice
 from twosec.errors import UnusableAudio
 from twosec.features.glottal import GlottalSettings, compute_glottal
 from twosec.features.glottal.pulses import pulse_measures
@@ -16,35 +15,7 @@ from twosec.features.pitch.features import PitchFeatureSettings, compute_pitch
 from twosec.features.voice_quality import VoiceQualitySettings, compute_voice_quality
 from twosec.system.front_ends.base import Speech, find_front_end
 
-RATE = 16000
 TOOLS = [(compute_glottal, GlottalSettings), (compute_voice_quality, VoiceQualitySettings)]
-
-
-def vowels(group, count):
-    rng = np.random.default_rng(1)
-    for number in range(count):
-        voice, phone = draw_voice(group, rng), ("aa", "eh", "iy", "ao", "uw")[number % 5]
-        yield voice, speak(voice, [(phone, 0.2)], RATE, rng, intonation=0.02)
-
-
-def true_flow(voice):
-    """One period of Rosenberg's pulse with the voice's gentle closure, below 3.7 kHz."""
-    phase, rise = np.arange(1024) / 1024 / voice.open_quotient, voice.opening_share
-    opening, closing = (1 - np.cos(np.pi * phase / rise)) / 2, np.cos(np.pi / 2 * (phase - rise) / (1 - rise))
-    spectrum = np.fft.rfft(np.select([phase < rise, phase < 1], [opening, closing]))
-    hertz = voice.pitch * np.arange(len(spectrum))
-    return np.fft.irfft(spectrum * (hertz < 3700) / (1 + 1j * hertz / voice.closure_hertz))
-
-
-def true_measures(flow):
-    harmonics = np.abs(np.fft.rfft(flow))[1:]
-    naq = np.ptp(flow) / -np.diff(flow).min() / len(flow)
-    qoq = np.mean(flow > (flow.max() + flow.min()) / 2)
-    return naq, qoq, *(20 * np.log10([harmonics[0] / harmonics[1], harmonics[1:].sum() / harmonics[0]]))
-
-
-def typical(rows):
-    return np.median(rows[is_measured(rows)], axis=0)
 
 
 @pytest.mark.parametrize(
@@ -52,11 +23,7 @@ def typical(rows):
     [("m", 0.98, (0.004, 0.01, 0.1, 0.2)), ("f", 0.85, (0.006, 0.01, 0.4, 0.6))],
 )
 def test_the_measures_are_those_of_the_synthesisers_pulses(group, least_correlation, most_errors):
-    pairs = [
-        (typical(compute_glottal(samples, RATE, GlottalSettings())), true_measures(true_flow(voice)))
-        for voice, samples in vowels(group, 30)
-    ]
-    found, truth = np.swapaxes(pairs, 0, 1)
+    found, truth = found_and_true(vowels(group, 30), GlottalSettings())
     assert min(correlations(found, truth)) > least_correlation
     assert (np.median(abs(found - truth), axis=0) < most_errors).all()
 

@@ -14,9 +14,9 @@ def flow_of(harmonics: Complexes) -> Floats:
     return np.fft.irfft(np.insert(harmonics, 0, 0, axis=1), POINTS, norm="forward")
 
 
-def slope_of(harmonics: Complexes, order: int = 1) -> Floats:
-    """[frames, POINTS]: a derivative of the flow, with time in periods."""
-    return flow_of(harmonics * (2j * np.pi * np.arange(1, harmonics.shape[1] + 1)) ** order)
+def slope_of(harmonics: Complexes) -> Floats:
+    """[frames, POINTS]: the flow's derivative, with time in periods."""
+    return flow_of(harmonics * 2j * np.pi * np.arange(1, harmonics.shape[1] + 1))
 
 
 def closure_of(harmonics: Complexes) -> Floats:
@@ -25,8 +25,11 @@ def closure_of(harmonics: Complexes) -> Floats:
 
 
 def polarity_evidence(harmonics: Complexes) -> float:
-    """Above zero if upright: a closure stops the flow's fall at once, so the second derivative spikes up."""
-    curvature = slope_of(harmonics, 2)
+    """Above zero if upright: a closure stops the flow's fall at once, so the second derivative spikes up.
+
+    A further 3 dB an octave keeps the lowest harmonics, where a low first formant misleads, from deciding.
+    """
+    curvature = flow_of(-harmonics * np.arange(1, harmonics.shape[1] + 1) ** 2.5)
     return float(np.sum(np.mean(curvature**3, axis=1) / (np.mean(curvature**2, axis=1) ** 1.5 + _TINY)))
 
 
