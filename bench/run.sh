@@ -24,6 +24,7 @@ small=(--audio "$1" --hours 0.1) hour=(--audio "$1" --hours 1 --repeats 1) large
 "$bench/speaker_gmms.py" --audio "$1" --speakers 40 --peer-step 1 --repeats 2
 "$bench/speaker_gmms.py" --audio "$1"
 "$bench/nnge.py"
+[[ ! ${HILLENBRAND:-} ]] || "$bench/voice_quality.py" --audio "$HILLENBRAND"
 "$bench/ivector.py" --audio "$1" "$2"
 "$bench/start_up.py"
 "$bench/command_start.py" --audio "$1"
