@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Fail if a package requires, directly or not, one whose licence is not known to allow commercial use.
 
-Example: .ci/check_licences.py 'twosec[codecs]'
+Example: .ci/check_licences.py twosec
 """
 
 import re
