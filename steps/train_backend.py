@@ -40,6 +40,6 @@ def main(
     ubms = load_arrays(ubm, UBM_KIND, UBM_VERSION) if ubm else {}
     trained = train_backends(settings, read_data_dir(data_dir), feats_dir, ubms, jobs)
     if not settings.is_calibrated:
-        return save_system(trained.held_out, out_file.path, out_file.final)
+        return save_system(trained.system, out_file.path, out_file.final)
     trained.save(out_file.path)
-    return f"{len(trained.held_out.parts)} part(s), ready for calibration, in {out_file.final}"
+    return f"{len(trained.system.parts)} part(s), ready for calibration, in {out_file.final}"

@@ -28,6 +28,8 @@ EXPERT = """--sample-frequency=8000
 --norm.kind=s
 --augment.copies=1
 --augment.enroll-copies=1
+--calibration.conditions=12
+--calibration.test-seconds=2
 """
 
 

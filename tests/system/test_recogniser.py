@@ -29,7 +29,8 @@ from twosec.system.front_ends.source import Source
 from twosec.system.recogniser import FILE_KIND, FILE_VERSION, System
 from twosec.system.storage import from_int8, to_int8
 
-RAW = {"calibration.speakers": "0", "augment.copies": "0", "norm.cohort": "6"}
+FEW_CONDITIONS = {"calibration.conditions": "8", "calibration.test-seconds": "1,2"}
+RAW = FEW_CONDITIONS | {"calibration.speakers": "0", "augment.copies": "0", "norm.cohort": "6"}
 SMALL_UBM = RAW | {"model.ubm.num-gauss": "8"}
 SMALL = {
     "gmm": RAW | {"model.num-gauss": "4"},
@@ -38,7 +39,7 @@ SMALL = {
     "gmm-svm-nap": SMALL_UBM | {"model.channel-rank": "3"},
     "jfa": SMALL_UBM | {"model.channel-rank": "3", "model.voice-rank": "4"},
     "ivector": SMALL_UBM | {"model.ivector-dim": "8"},
-    "best": {"model.num-gauss": "16", "augment.speaker-speeds": "", "calibration.test-seconds": "1,2"},
+    "best": FEW_CONDITIONS | {"model.num-gauss": "16", "augment.speaker-speeds": ""},
 }
 
 
@@ -160,13 +161,13 @@ def test_the_nrd_front_ends_take_any_form(sets):
 
 def test_calibration_speakers_are_kept_from_the_models(sets):
     data, settings = sets["background"], settings_of("jfa", {"calibration.speakers": "3"})
-    held_out = choose_held_out(data, settings.systems[0].shared).by_speaker()
+    (held_out,) = choose_held_out(data, settings.systems[0].shared)
     rest = data.having(utterance for utterance in data.utterances if utterance.speaker not in held_out)
     calibrated, without = (
         train_system(*pair, Jobs())[0] for pair in [(settings, data), (settings_of("jfa"), rest)]
     )
     assert len(held_out) == 3 and calibrated.experts[0].calibration.weights[1, 0] > 0
-    assert enrol(calibrated, sets) == pytest.approx(enrol(without, sets), abs=1e-4)
+    assert enrol(calibrated, sets)[:, : without.model_size] == pytest.approx(enrol(without, sets), abs=1e-4)
 
 
 def test_speakers_with_one_recording_can_calibrate_and_too_few_cannot(sets):

@@ -6,7 +6,7 @@ from twosec.io.folders import shipped
 from twosec.system.conf import SystemSettings
 from twosec.system.expert_conf import BackgroundFeatureSettings, ExpertSettings
 
-NEED_FILES = ("embedding", "embedding-vectors")
+NEED_FILES = ("embedding", "embedding-vectors", "neural")
 CONFS = [path for path in sorted(shipped("conf", "systems").glob("*.conf")) if path.stem not in NEED_FILES]
 
 

@@ -43,12 +43,14 @@ def fit_calibration(
     *,
     p_target: float = 0.5,
     scale_by_quality: bool = False,
+    trial_weights: Floats | None = None,
 ) -> Calibration:
     """Prior-weighted logistic regression: calibration of one system, or fusion of several.
 
     `scores` has one array a system and `qualities` one a measure; each broadcasts to the shape of
     `is_target`. `p_target` says where on the DET curve the fit matters most, and 0.5 minimises
-    Cllr. Qualities shift the ratio, and with `scale_by_quality` also stretch it.
+    Cllr. Qualities shift the ratio, and with `scale_by_quality` also stretch it. `trial_weights` say
+    how much each trial counts among those of its class.
     """
     from sklearn.linear_model import LogisticRegression
 
@@ -63,8 +65,8 @@ def fit_calibration(
 
     centre = terms.mean(axis=0)
     spread = np.where(np.ptp(terms, axis=0) > 0, terms.std(axis=0), np.inf)
-    targets, nontargets = np.count_nonzero(labels), np.count_nonzero(~labels)
-    share = np.where(labels, p_target / targets, (1 - p_target) / nontargets)
+    share = np.ones(len(labels)) if trial_weights is None else trial_weights.ravel()
+    share = share * np.where(labels, p_target / share[labels].sum(), (1 - p_target) / share[~labels].sum())
     evidence = 1 / np.sum(share**2)  # the number of equally weighted trials that these are worth
     regression = LogisticRegression(solver="newton-cholesky", tol=1e-8)
     # Weighing the trials up is the same as widening the prior, whose option scikit-learn is renaming.

@@ -19,6 +19,11 @@ def supported_bounds(llrs: Floats, is_target: Bools) -> tuple[float, float]:
     return 0.0 - _upper_bound(-nontargets[::-1], -targets[::-1]), _upper_bound(targets, nontargets)
 
 
+def held_within(llrs: Floats, least: float, greatest: float) -> Floats:
+    """Natural-log ratios that approach these bounds smoothly, so that they keep their order."""
+    return np.asarray(np.logaddexp(llrs, least) - np.logaddexp(0, llrs - greatest)).clip(least, greatest)
+
+
 def _upper_bound(targets: Floats, nontargets: Floats) -> float:
     """Of sorted ratios. Ignoring the system costs 1 at these thresholds: it misses every target."""
     thresholds = np.arange(0, np.log(len(nontargets) + 1) + 2 * STEP, STEP)

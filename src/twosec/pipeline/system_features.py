@@ -15,7 +15,7 @@ from twosec.io.tables import read_values, write_skipped, write_table
 from twosec.jobs.pool import Jobs
 from twosec.pipeline.features import Destination, Written, write_archives
 from twosec.progress import progress
-from twosec.system.calibration_sessions import calibration_rows, choose_held_out
+from twosec.system.calibration_sessions import calibration_rows, choose_blocks
 from twosec.system.conditioning import babble_voices
 from twosec.system.conf import FeatureSettings, Role, SystemSettings
 from twosec.system.expert_conf import ExpertSettings
@@ -37,7 +37,7 @@ def write_background_features(
     check_recordings(data.utterances)
     written = Written()
     for name, system in settings.by_name().items():
-        voices = babble_voices(data, system.shared)
+        voices = babble_voices(data, system.shared) if system.shared.augment.has_babble else {}
         written += write_archives(
             background_rows, data.split(jobs.count), out / name, jobs, settings=system, voices=voices
         )
@@ -72,11 +72,12 @@ def write_calibration_features(
     layout, written = FeatureLayout(Extractor(list(settings.systems)), "calibration"), Written()
     for expert, system in enumerate(settings.systems):
         if system.shared.calibration.speakers:
-            held_out = choose_held_out(data, system.shared)
-            voices = babble_voices(held_out, system.shared) if system.shared.calibration.degrade else {}
+            shared, calibration = system.shared, system.shared.calibration
+            has_babble = calibration.simulates or (calibration.degrade and shared.augment.has_babble)
+            voices = babble_voices(data, shared) if has_babble else {}
             written += write_archives(
                 calibration_rows,
-                held_out.split(jobs.count),
+                jobs.split(choose_blocks(data, shared)),
                 out,
                 jobs,
                 layout=layout,

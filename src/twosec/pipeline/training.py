@@ -1,9 +1,11 @@
 """Training a system over a data directory and its stored features, a step at a time or all in a row."""
 
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
+
+import numpy as np
 
 from twosec.io.data.directory import DataDir
 from twosec.io.formats.model_file import load_arrays, save_arrays
@@ -15,12 +17,13 @@ from twosec.pipeline.system_features import (
     write_background_features,
     write_calibration_features,
 )
-from twosec.system.calibration_sessions import stored_sessions
-from twosec.system.calibration_trials import calibrate
+from twosec.system.calibration_sessions import stored_blocks
+from twosec.system.calibration_trials import calibrated
+from twosec.system.expert import Expert
 from twosec.system.expert_conf import ExpertSettings
 from twosec.system.gate import Gate, train_gate
 from twosec.system.recogniser import System
-from twosec.system.storage import Arrays, prefixed, under
+from twosec.system.storage import Arrays, flatten, prefixed, rebuild, under
 from twosec.system.stored_features import FeatureLayout, StoredFeatures
 from twosec.system.training import TrainingSet
 
@@ -32,25 +35,30 @@ BACKEND_KIND, BACKEND_VERSION = "back end", 1
 class Uncalibrated:
     """A system between the training of its back ends and its calibration."""
 
-    held_out: System
-    """Trained without the speakers that will calibrate it."""
-    retrained: System | None = None
-    """With them, if the conf says so. It gets the calibration that is fitted on the other."""
+    rounds: list[list[Expert]]
+    """For each expert, a training for each fold, without the speakers who will calibrate it. Then there may
+    be one with everyone. The last is the one that is kept."""
+    gate: Gate | None
 
-    def save(self, path: Path | str) -> None:
-        arrays = prefixed(self.held_out.to_arrays(rounded=False), "held_out")
-        if self.retrained:
-            arrays |= prefixed(self.retrained.to_arrays(rounded=False), "retrained")
+    @property
+    def system(self) -> System:
+        return System([trainings[-1] for trainings in self.rounds], self.gate)
+
+    def save(self, path: Path) -> None:
+        arrays = flatten(self.gate, "gate") | {"rounds": np.array([*map(len, self.rounds)])}
+        for number, trainings in enumerate(self.rounds):
+            for place, expert in enumerate(trainings):
+                arrays |= prefixed(expert.to_arrays(rounded=False), f"expert{number}.{place}")
         save_arrays(path, BACKEND_KIND, BACKEND_VERSION, arrays)
 
     @classmethod
-    def load(cls, path: Path | str) -> Self:
+    def load(cls, path: Path) -> Self:
         arrays = load_arrays(path, BACKEND_KIND, BACKEND_VERSION)
-        retrained = under(arrays, "retrained")
-        return cls(
-            System.from_arrays(under(arrays, "held_out")),
-            System.from_arrays(retrained) if retrained else None,
-        )
+        rounds = [
+            [Expert.from_arrays(under(arrays, f"expert{number}.{place}")) for place in range(count)]
+            for number, count in enumerate(arrays["rounds"])
+        ]
+        return cls(rounds, rebuild(Gate | None, arrays, "gate"))
 
 
 def train_system(settings: ExpertSettings, data: DataDir, jobs: Jobs) -> tuple[System, dict[str, str]]:
@@ -67,7 +75,7 @@ def train_on_features(
     """Every step after the background's features. Those of calibration go in `scratch` for the while."""
     trained = train_backends(settings, data, features, train_ubms(settings, data, features, jobs), jobs)
     if not settings.is_calibrated:
-        return trained.held_out
+        return trained.system
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         write_calibration_features(settings, data, Destination(Path(name), Path(name)), jobs)
         return calibrate_system(trained, Path(name), jobs)
@@ -91,19 +99,18 @@ def train_backends(
         stored = features / GATE_FILE  # twosec 0.1 kept none with the features
         shared = [system.shared for system in settings.systems]
         gate = Gate.load(stored) if stored.exists() else train_gate(shared, data)
-    held_out, retrained = (System([rounds[which] for rounds in by_expert], gate) for which in (0, -1))
-    return Uncalibrated(held_out, retrained if any(len(rounds) > 1 for rounds in by_expert) else None)
+    return Uncalibrated(by_expert, gate)
 
 
 def calibrate_system(trained: Uncalibrated, features: Path, jobs: Jobs) -> System:
     """`features` is the folder that `write_calibration_features` filled."""
-    stored = StoredFeatures(features, FeatureLayout(trained.held_out.extractor, "calibration"))
-    experts = list((trained.retrained or trained.held_out).experts)
-    for number, expert in enumerate(trained.held_out.experts):
-        if expert.settings.shared.calibration.speakers:
-            calibration = calibrate(expert, stored_sessions(stored, number), stored, jobs)
-            experts[number] = replace(experts[number], calibration=calibration)
-    return System(experts, trained.held_out.gate)
+    stored = StoredFeatures(features, FeatureLayout(trained.system.extractor, "calibration"))
+    experts = list(trained.system.experts)
+    for number, trainings in enumerate(trained.rounds):
+        if (settings := experts[number].settings.shared.calibration).speakers:
+            blocks = stored_blocks(stored, number)
+            experts[number] = calibrated(experts[number], trainings[: settings.folds], blocks, stored, jobs)
+    return System(experts, trained.gate)
 
 
 def save_system(system: System, path: Path | str, final: Path | str) -> str:

@@ -1,5 +1,6 @@
 """What is done to audio before any front end: one rate, one level, short pauses, and cuts and copies."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -7,9 +8,12 @@ import numpy as np
 
 from twosec.arrays import Floats
 from twosec.errors import UnusableAudio
+from twosec.features.augment.channels import TELEPHONE_RATE, below_4_khz
+from twosec.features.augment.conditions import draw_condition, enrolment_condition
 from twosec.features.augment.degradation import degrade
 from twosec.features.framing import resample
 from twosec.features.segmentation import SegmentSettings, find_spans
+from twosec.features.vad.bandwidth import speech_bandwidth
 from twosec.io.data.babble import BABBLE_SECONDS, babble_utterances
 from twosec.io.data.directory import DataDir
 from twosec.io.data.long_audio import load_excerpts, load_pieces
@@ -25,6 +29,7 @@ LEVEL = 0.05
 LEAST_SECONDS = 0.1
 # Of the power. Resampling takes less than this from a call that was saved at a higher rate.
 WIDER_SHARE = 0.002
+NARROWBAND_HZ = 4500
 
 
 def load_speech(
@@ -47,7 +52,7 @@ def load_speech(
 
 def condition(sound: Sound, shared: SharedSettings) -> Speech:
     speech = Speech(*sound)
-    if speech.rate < shared.sample_frequency:
+    if speech.rate < min(shared.sample_frequency, TELEPHONE_RATE if shared.narrowband else math.inf):
         raise UnusableAudio(
             f"it is sampled at {speech.rate} Hz, and the system needs {shared.sample_frequency} Hz; "
             f"train one with --sample-frequency={speech.rate}"
@@ -57,6 +62,8 @@ def condition(sound: Sound, shared: SharedSettings) -> Speech:
     rate = shared.sample_frequency
     samples = resample(levelled(np.asarray(speech.samples, np.float32)), speech.rate, rate)
     was_wider = bool(samples.var() < (1 - WIDER_SHARE) * LEVEL**2)
+    if speech.rate > TELEPHONE_RATE:
+        samples = _within_speech_band(samples, shared)
     if shared.max_pause and len(spans := find_spans(samples, rate, SegmentSettings())):
         samples = within_spans(samples, rate, spans + np.array([-0.5, 0.5]) * shared.max_pause)
     return Speech(levelled(samples), rate, speech.id, was_wider)
@@ -84,17 +91,31 @@ def cut(speech: Speech, seconds: float) -> list[Speech]:
 
 def degraded(speech: Speech, shared: SharedSettings, *names: object, voices: Sequence[Floats] = ()) -> Speech:
     """The copy that belongs to these names. With no voices to make it of, there is no babble."""
-    settings = shared.augment
+    settings, rng, rate = shared.augment, rng_for(shared.seed, *names), speech.rate
+    if settings.any_condition:
+        drawn = draw_condition(rate, len(speech.samples), shared.call_share, voices, rng)
+        return Speech(levelled(_within_speech_band(drawn.apply(speech.samples, rng), shared)), rate)
     if not voices and "babble" in settings.noise:
         settings = replace(settings, noise=tuple(kind for kind in settings.noise if kind != "babble"))
-    samples = degrade(speech.samples, speech.rate, settings, rng_for(shared.seed, *names), voices)
-    return Speech(levelled(samples), speech.rate)
+    return Speech(levelled(degrade(speech.samples, rate, settings, rng, voices)), rate)
+
+
+def enrolment_copies(speech: Speech, shared: SharedSettings) -> Iterator[Speech]:
+    """Degraded cuts of an enrolment recording. The draws depend on nothing but the recording."""
+    settings = shared.augment
+    for place, piece in enumerate(cut(speech, settings.cut_seconds) if settings.enroll_copies else []):
+        for copy in range(settings.enroll_copies):
+            names = ("enroll", len(speech.samples), place, copy)
+            if settings.any_condition:
+                rng = rng_for(shared.seed, *names)
+                drawn = enrolment_condition(place + copy, piece.rate, len(piece.samples), rng)
+                yield Speech(levelled(drawn.apply(piece.samples, rng)), piece.rate)
+            else:
+                yield degraded(piece, shared, *names)
 
 
 def babble_voices(data: DataDir, shared: SharedSettings) -> dict[str, Floats]:
-    """The speech that `degraded` makes babble of, by speaker."""
-    if "babble" not in shared.augment.noise:
-        return {}
+    """The speech that babble is made of, by speaker."""
     return {
         utterance.speaker: speech.samples[: BABBLE_SECONDS * speech.rate].copy()
         for utterance, speech in load_speech(babble_utterances(data, shared.seed), shared, {})
@@ -107,3 +128,10 @@ def within_spans(samples: Floats, rate: int, spans: Floats) -> Floats:
     for first, end in np.maximum(np.round(spans * rate), 0).astype(np.int64):
         kept[first:end] = True
     return samples[kept]
+
+
+def _within_speech_band(samples: Floats, shared: SharedSettings) -> Floats:
+    """Above a call's band lies only what was done to it later, and the faintest of that sways a network."""
+    rate = shared.sample_frequency
+    is_narrow = shared.narrowband and speech_bandwidth(samples, rate) < NARROWBAND_HZ
+    return below_4_khz(samples, rate) if is_narrow else samples

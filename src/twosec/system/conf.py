@@ -25,6 +25,7 @@ Role = Literal["background", "calibration", "enrolment", "test"]
 """What a set's features are for."""
 
 BACKEND_OPTIONS = ("backend", "model")
+HELD_OUT_OPTIONS = ("calibration.speakers", "calibration.folds", "calibration.retrain")
 PART_OPTIONS = ("front-end", "features", "weight", *BACKEND_OPTIONS, *SWAPS)
 
 
@@ -32,11 +33,18 @@ PART_OPTIONS = ("front-end", "features", "weight", *BACKEND_OPTIONS, *SWAPS)
 class AugmentSettings(DegradationSettings):
     cut_seconds: float = option(2.0, "background speech is cut to about this; 0 leaves it whole", minimum=0)
     copies: int = option(0, "degraded copies of each cut, each with new random draws", minimum=0)
+    any_condition: bool = option(
+        False, "each copy is in a condition drawn from all that twosec simulates, not by the options above"
+    )
     originals: bool = option(True, "train on the undegraded cuts too")
     speaker_speeds: tuple[float, ...] = option(
         (), "the background at each of these speeds counts as new speakers", minimum=0.5, maximum=2
     )
     enroll_copies: int = option(0, "degraded copies of enrolment speech, cut in the same way", minimum=0)
+
+    @property
+    def has_babble(self) -> bool:
+        return self.any_condition or "babble" in self.noise
 
     def check(self) -> None:
         super().check()
@@ -51,10 +59,22 @@ class AugmentSettings(DegradationSettings):
 @dataclass(frozen=True)
 class CalibrationSettings(Settings):
     speakers: int = option(40, "most background speakers held out for it; 0 leaves scores raw", minimum=0)
-    test_seconds: tuple[float, ...] = option(
-        (2.0,), "lengths of its tests; with several, it learns how length matters; 0 is whole", minimum=0
+    folds: int = option(
+        1, "with several, each holds out other speakers; it suits a quick back end", minimum=1
     )
-    degrade: bool = option(False, "degrade its tests as the training copies are")
+    conditions: int = option(
+        32,
+        "simulated conditions that its speakers share; 0 takes them as recorded",
+        minimum=0,
+        maximum=10_000,
+    )
+    clean_only: bool = option(
+        True, "the system is for speech like its background's; on any other, its ratios fade to 1"
+    )
+    test_seconds: tuple[float, ...] = option(
+        (1.0, 2.0, 4.0, 10.0), "lengths of its tests; 0 is whole and as recorded", minimum=0
+    )
+    degrade: bool = option(False, "where no condition is simulated, degrade tests as training copies")
     fusion: str = option(
         "given", "the parts' weights: each one's --weight, or learnt", choices=("given", "fitted")
     )
@@ -64,6 +84,12 @@ class CalibrationSettings(Settings):
     def check(self) -> None:
         if not self.test_seconds or (0 in self.test_seconds and len(self.test_seconds) > 1):
             raise UserError("--test-seconds takes one length or more, or 0 alone")
+        if self.folds > 1 and not self.retrain:
+            raise UserError("--folds above 1 needs --retrain=true")
+
+    @property
+    def simulates(self) -> bool:
+        return self.speakers > 0 and self.conditions > 0 and self.test_seconds != (0,)
 
 
 @dataclass(frozen=True)
@@ -79,6 +105,10 @@ class PartSettings(Settings):
 class SharedSettings(Settings):
     sample_frequency: int = option(16000, "audio is resampled to this, Hz", minimum=4000, maximum=96000)
     max_pause: float = option(0.0, "longer pauses are shortened to this, s; 0 leaves them", minimum=0)
+    narrowband: bool = option(
+        False, "take audio from 8 kHz up, and remove all above 4 kHz from speech that ends there"
+    )
+    call_share: float = option(0.45, "telephone calls among the simulated conditions", minimum=0, maximum=1)
     parts: tuple[str, ...] = option((), "names of the parts, if there are several")
     augment: AugmentSettings = field(default_factory=AugmentSettings)
     norm: NormalisationSettings = field(default_factory=NormalisationSettings)
@@ -180,12 +210,14 @@ class SystemSettings(Settings):
 
     def feature_text(self, role: Role) -> dict[str, str]:
         """The options that the features of such a set depend on."""
-        patterns = [r"sample-frequency|max-pause|(\w+\.)?(front-end|features\..*)"]
+        patterns = [r"sample-frequency|max-pause|narrowband|(\w+\.)?(front-end|features\..*)"]
         calibration, copies_enrolment = self.shared.calibration, self.shared.augment.enroll_copies > 0
         if role == "background":
-            patterns.append(r"seed|augment\.(?!enroll).*")
+            patterns.append(r"seed|augment\.(?!enroll).*" + "|call-share" * self.shared.augment.any_condition)
+        else:  # only a calibration over conditions needs each recording's profile
+            patterns.append(r"calibration\.(speakers|conditions|test-seconds)")
         if role == "calibration":
-            patterns.append(r"seed|calibration\.(speakers|test-seconds|degrade)")
+            patterns.append(r"seed|call-share|calibration\.(folds|degrade)")
         if (role in ("enrolment", "calibration") and copies_enrolment) or (
             role == "calibration" and calibration.degrade
         ):
@@ -199,7 +231,7 @@ class SystemSettings(Settings):
             if issubclass(backend := find_backend(part.backend), UbmBackend):
                 ubm = backend.ubm_settings(part.model)
                 texts |= {known.name: known.text for known in ubm.options(f"ubm{number}.")}
-        held_out = {name: self.as_text()[name] for name in ("calibration.speakers", "calibration.retrain")}
+        held_out = {name: self.as_text()[name] for name in HELD_OUT_OPTIONS}
         return texts and self.feature_text("background") | held_out | texts
 
 

@@ -11,10 +11,12 @@ from twosec.arrays import Floats
 from twosec.errors import UserError
 from twosec.evaluation.calibration import Calibration, with_floor
 from twosec.evaluation.normalisation import impostor_moments, normalise_scores
+from twosec.features.spectral.profile import PROFILE_SIZE
 from twosec.models.backends.base import find_backend
 from twosec.system.conf import SystemSettings
-from twosec.system.extraction import Features
+from twosec.system.extraction import Features, side_of
 from twosec.system.part import Part
+from twosec.system.ratios import ConditionAware, evidence, fused, rising_only
 from twosec.system.storage import Arrays, flatten, from_int8, rebuild, to_int8
 
 
@@ -22,7 +24,8 @@ from twosec.system.storage import Arrays, flatten, from_int8, rebuild, to_int8
 class Expert:
     """A speaker model joins the parts' models, then the mean and deviation of each pool's cohort scores.
 
-    A pool is what is normalised as a unit: a part or, with `--norm.joint`, the parts' average.
+    A pool is what is normalised as a unit: a part or, with `--norm.joint`, the parts' average. If the
+    calibration knows of conditions, the model ends in the enrolment's length and spectral profile.
     """
 
     settings: SystemSettings
@@ -31,22 +34,29 @@ class Expert:
     """[pools, cohort, 2], which ZT-norm needs."""
     calibration: Calibration | None = None
     """With it, scores are natural-log likelihood ratios."""
+    conditions: ConditionAware | None = None
 
     @property
     def model_size(self) -> int:
         pools = 1 if self.settings.shared.norm.joint else len(self.parts)
-        return sum(part.model_size for part in self.parts) + 2 * pools
+        return sum(part.model_size for part in self.parts) + 2 * pools + self._side_size
+
+    @property
+    def _side_size(self) -> int:
+        return 1 + PROFILE_SIZE if self.conditions else 0
 
     def raw_model(self, sessions: Sequence[Features]) -> list[Floats]:
-        """A speaker's model in each part's back end."""
+        """A speaker's model in each part's back end, then what calibration knows of the enrolment."""
         if not sessions:
             raise UserError("there is no speech to enrol")
         by_part = zip(*(session.by_part for session in sessions), strict=True)
-        return [part.backend.enroll(matrices) for part, matrices in zip(self.parts, by_part, strict=True)]
+        models = [part.backend.enroll(matrices) for part, matrices in zip(self.parts, by_part, strict=True)]
+        return [*models, side_of(sessions)]
 
     def with_moments(self, raw_models: Sequence[Sequence[Floats]]) -> Floats:
         """Whole models [speakers, model_size]. Many speakers meet the cohort faster together than singly."""
-        by_part, norm = [*map(np.stack, zip(*raw_models, strict=True))], self.settings.shared.norm
+        *by_part, sides = map(np.stack, zip(*raw_models, strict=True))
+        norm = self.settings.shared.norm
         moments = [np.tile([0.0, 1.0], (len(raw_models), 1))] * len(by_part)
         if norm.needs_tests:
             cohort_scores = [
@@ -54,20 +64,29 @@ class Expert:
                 for part, models in zip(self.parts, by_part, strict=True)
             ]
             moments = [impostor_moments(scores, norm.top) for scores in self.pooled(cohort_scores)]
-        return np.hstack([*by_part, *moments], dtype=np.float32)
+        return np.hstack([*by_part, *moments, sides[:, : self._side_size]], dtype=np.float32)
 
     def pooled(self, by_part: list[Floats]) -> list[Floats]:
-        return [self._averaged(by_part)] if self.settings.shared.norm.joint else by_part
+        return [fused(by_part, self.settings)] if self.settings.shared.norm.joint else by_part
 
     def score_features(self, models: Floats, tests: Sequence[Features]) -> Floats:
+        models, model_sides = np.hsplit(models, [models.shape[1] - self._side_size])
         scores = self.pool_scores(models, tests)
         if not self.calibration:
-            return self._averaged(scores)
-        ratios = self.calibration.apply(*self.evidence(scores, np.array([test.seconds for test in tests])))
-        return with_floor(ratios, self.settings.shared.calibration.least_ratio)
+            return fused(scores, self.settings)
+        sides = model_sides.astype(np.float64), np.stack([side_of([test]) for test in tests])
+        settings = self.settings.shared.calibration
+        if self.conditions:
+            terms = evidence(scores, *sides, self.settings, self.conditions.space)
+            llrs = self.conditions.tempered(
+                rising_only(self.calibration, *terms), *sides, settings.clean_only
+            )
+        else:
+            llrs = self.calibration.apply(*evidence(scores, *sides, self.settings, None))
+        return with_floor(llrs, settings.least_ratio)
 
     def pool_scores(self, models: Floats, tests: Sequence[Features]) -> list[Floats]:
-        """Each pool's normalised scores [models, tests]."""
+        """Each pool's normalised scores [models, tests], for models without their length and profile."""
         *by_part, moments = np.hsplit(models, np.cumsum([part.model_size for part in self.parts]))
         raw, of_cohort = [], []
         for number, (part, part_models) in enumerate(zip(self.parts, by_part, strict=True)):
@@ -80,20 +99,10 @@ class Expert:
             for pool, model_moments in enumerate(np.hsplit(moments, len(raw)))
         ]
 
-    def evidence(self, pool_scores: list[Floats], seconds: Floats) -> tuple[list[Floats], list[Floats]]:
-        """The scores and quality measures that calibration weighs. Lengths are held within those it saw."""
-        settings = self.settings.shared.calibration
-        scores = pool_scores if settings.fusion == "fitted" else [self._averaged(pool_scores)]
-        lengths = settings.test_seconds
-        return scores, [np.log(np.clip(seconds, min(lengths), max(lengths)))] if len(lengths) > 1 else []
-
-    def _averaged(self, scores: list[Floats]) -> Floats:
-        weights = [part.weight for part in self.settings.parts]
-        return scores[0] if len(scores) == 1 else np.asarray(np.average(scores, axis=0, weights=weights))
-
     def to_arrays(self, rounded: bool = True) -> Arrays:
         """Rounded as `--precision` says, or left exact for a later step of training."""
         arrays = flatten(self.calibration, "calibration") | {"cohort_moments": self.cohort_moments}
+        arrays |= flatten(self.conditions, "conditions")
         for number, part in enumerate(self.parts):
             arrays |= flatten(part, f"part{number}")
         if rounded and (precision := self.settings.shared.precision) != "float32":
@@ -111,4 +120,5 @@ class Expert:
             )
             parts.append(rebuild(Part, arrays, f"part{number}", backend=backend))
         calibration = rebuild(Calibration | None, arrays, "calibration")
-        return cls(settings, parts, arrays["cohort_moments"], calibration)
+        conditions = rebuild(ConditionAware | None, arrays, "conditions")
+        return cls(settings, parts, arrays["cohort_moments"], calibration, conditions)

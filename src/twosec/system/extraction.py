@@ -1,20 +1,26 @@
 """The front half of a system: conditioned speech in, features out. It needs no trained back end."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from twosec.arrays import Floats
 from twosec.features.augment.channels import telephone_band
 from twosec.features.impulses import suppress_impulses
+from twosec.features.spectral.profile import spectral_profile
 from twosec.io.data.utterance import Utterance
 from twosec.io.data.utterance_audio import skipping
-from twosec.system.conditioning import cut, degraded, levelled, load_speech
+from twosec.system.conditioning import enrolment_copies, levelled, load_speech
 from twosec.system.conf import SharedSettings, SystemSettings
 from twosec.system.front_ends.base import Speech
 from twosec.system.gate import Gate
 
 IS_CALL = "is_call"
 """The measure, of a whole enrolment recording, that is 1 for a telephone call and else 0."""
+
+# Anything fainter is the rounding of the file, and says nothing of the condition.
+PROFILE_RANGE_DB = 60.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +32,8 @@ class Features:
     expert: int = 0
     measures: Mapping[str, float] = field(default_factory=dict)
     """Facts about the recording, by name. They are stored with the features."""
+    profile: tuple[float, ...] = ()
+    """The recording's spectral profile, if the calibration needs it. A degraded copy has none."""
     speech: Speech | None = None
     """A test's audio, in case it must meet a speaker who was enrolled from calls. It is not stored."""
 
@@ -57,10 +65,10 @@ class Extractor:
 
     def of_test(self, speech: Speech) -> Features:
         if not self.gate:
-            return self.for_expert(0, speech)
+            return self.of_recording(0, speech)
         # No expert copes with loud clicks, and they would mislead the gate.
         speech = speech._replace(samples=levelled(suppress_impulses(speech.samples)))
-        return replace(self.for_expert(self.gate.choose(speech), speech), speech=speech)
+        return replace(self.of_recording(self.gate.choose(speech), speech), speech=speech)
 
     def of_enrolment(self, speech: Speech) -> list[Features]:
         """For every expert, as any of them may get a test."""
@@ -75,20 +83,29 @@ class Extractor:
 
     def as_call(self, expert: int, speech: Speech) -> Features:
         narrow = levelled(telephone_band(speech.samples, speech.rate))
-        return self.for_expert(expert, speech._replace(samples=narrow))
+        return self.of_recording(expert, speech._replace(samples=narrow))
 
     def for_expert(self, expert: int, speech: Speech) -> Features:
         settings = self.experts[expert]
         frames = {front_end: front_end.compute(speech) for front_end in settings.front_ends}
         return Features([frames[part.features] for part in settings.parts], speech.seconds, expert)
 
+    def of_recording(self, expert: int, speech: Speech) -> Features:
+        """The parts' features, and what the calibration needs besides."""
+        features = self.for_expert(expert, speech)
+        if not self.experts[expert].shared.calibration.simulates:
+            return features
+        profile = spectral_profile(speech.samples, speech.rate, PROFILE_RANGE_DB)
+        return replace(features, profile=tuple(profile.astype(float).round(3).tolist()))
+
     def with_copies(self, expert: int, speech: Speech) -> list[Features]:
-        """An enrolment recording, then its degraded cuts. The draws depend on nothing but the recording."""
-        shared = self.experts[expert].shared
-        pieces = cut(speech, shared.augment.cut_seconds) if shared.augment.enroll_copies else []
-        copies = (
-            degraded(piece, shared, "enroll", len(speech.samples), place, copy)
-            for place, piece in enumerate(pieces)
-            for copy in range(shared.augment.enroll_copies)
-        )
-        return [self.for_expert(expert, version) for version in (speech, *copies)]
+        """An enrolment recording, then its degraded cuts."""
+        copies = enrolment_copies(speech, self.experts[expert].shared)
+        return [self.of_recording(expert, speech), *(self.for_expert(expert, copy) for copy in copies)]
+
+
+def side_of(sessions: Sequence[Features]) -> Floats:
+    """What calibration knows of one side of a trial: its seconds, then its mean profile if it has any."""
+    recordings = [session for session in sessions if session.profile] or sessions
+    seconds = [recording.seconds for recording in recordings]
+    return np.append(sum(seconds), np.average([each.profile for each in recordings], 0, seconds))

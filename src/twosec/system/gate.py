@@ -1,7 +1,4 @@
-"""Which expert a test belongs to: logistic regression on the spectra of its floor, middle and peaks.
-
-Loud noise lifts the floor and a telephone line empties the outer bands, whoever is speaking.
-"""
+"""Which expert a test belongs to: logistic regression on its spectral profile."""
 
 import itertools
 from collections.abc import Sequence
@@ -12,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from twosec.arrays import Floats
-from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
+from twosec.features.spectral.profile import spectral_profile
 from twosec.io.data.directory import DataDir
 from twosec.io.formats.model_file import load_arrays, save_arrays
 from twosec.seeds import rng_for
@@ -21,18 +18,6 @@ from twosec.system.conf import SharedSettings
 from twosec.system.front_ends.base import Speech
 
 FILE_KIND, FILE_VERSION = "gate", 1
-
-BANDS = CepstraSettings(
-    sample_frequency=0,
-    frame_length=32,
-    frame_shift=16,
-    preemphasis_coefficient=0,
-    window_type="hanning",
-    num_mel_bins=20,
-    num_ceps=0,
-    use_energy=False,
-)
-QUANTILES = np.array([0.1, 0.5, 0.9])
 
 TRAINING_UTTERANCES = 300
 CUTS_PER_UTTERANCE = 3
@@ -47,7 +32,7 @@ class Gate:
     offsets: Floats
 
     def choose(self, speech: Speech) -> int:
-        return int(np.argmax(self.weights @ profile(speech) + self.offsets))
+        return int(np.argmax(self.weights @ _profile(speech) + self.offsets))
 
     def save(self, path: Path | str) -> None:
         save_arrays(path, FILE_KIND, FILE_VERSION, vars(self))
@@ -57,22 +42,18 @@ class Gate:
         return cls(**load_arrays(path, FILE_KIND, FILE_VERSION))
 
 
-def profile(speech: Speech) -> Floats:
-    """[quantiles * bands] of the log band powers, over time."""
-    bands = np.sort(compute_cepstra(speech.samples, speech.rate, BANDS), axis=0)
-    return np.asarray(bands[(QUANTILES * len(bands)).astype(int)].ravel())
-
-
 def train_gate(experts: Sequence[SharedSettings], data: DataDir) -> Gate:
     """On cuts of the background, each degraded as each expert's training speech is."""
     from sklearn.linear_model import LogisticRegression
 
     order = rng_for(experts[0].seed, "gate").permutation(len(data))[:TRAINING_UTTERANCES]
     loaded = load_speech((data.utterances[place] for place in np.sort(order)), experts[0], {})
-    voices = [list(babble_voices(data, shared).values()) for shared in experts]
+    voices = [
+        list(babble_voices(data, shared).values()) if shared.augment.has_babble else [] for shared in experts
+    ]
     profiles = np.array(
         [
-            profile(degraded(piece, shared, "gate", utterance.id, place, voices=babble))
+            _profile(degraded(piece, shared, "gate", utterance.id, place, voices=babble))
             for utterance, speech in loaded
             for place, piece in enumerate(itertools.islice(cut(speech, CUT_SECONDS), CUTS_PER_UTTERANCE))
             for shared, babble in zip(experts, voices, strict=True)
@@ -87,3 +68,7 @@ def train_gate(experts: Sequence[SharedSettings], data: DataDir) -> Gate:
     if len(experts) == 2:  # scikit-learn then gives only the second class's odds against the first
         weights, offsets = np.vstack([0 * weights, weights]), np.append(0, offsets)
     return Gate(weights, offsets)
+
+
+def _profile(speech: Speech) -> Floats:
+    return spectral_profile(speech.samples, speech.rate)

@@ -34,7 +34,7 @@ from twosec.system.gate import Gate
 from twosec.system.part import TESTS_PER_BLOCK, Part
 from twosec.system.storage import Arrays, flatten, prefixed, rebuild, under
 
-FILE_KIND, FILE_VERSION = "system", 1
+FILE_KIND, FILE_VERSION = "system", 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +66,17 @@ class System:
     def is_calibrated(self) -> bool:
         """Whether scores are natural-log likelihood ratios."""
         return all(expert.calibration for expert in self.experts)
+
+    @property
+    def knows_conditions(self) -> bool:
+        """Whether its ratios allow for strangers who share a line, a noise or a microphone."""
+        return all(expert.conditions for expert in self.experts)
+
+    @property
+    def greatest_llr(self) -> float:
+        """The natural-log ratio that its scores approach and never pass."""
+        bounds = (expert.conditions.bounds[1] if expert.conditions else np.inf for expert in self.experts)
+        return float(min(bounds))
 
     @property
     def model_size(self) -> int:
@@ -103,7 +114,7 @@ class System:
 
     def with_moments(self, raw_models: Sequence[Sequence[Floats]]) -> Floats:
         """Whole models [speakers, model_size]: the raw ones, with what score normalisation needs."""
-        edges = itertools.accumulate((len(expert.parts) for expert in self.experts), initial=0)
+        edges = itertools.accumulate((len(expert.parts) + 1 for expert in self.experts), initial=0)
         by_expert = [
             expert.with_moments([model[first:end] for model in raw_models])
             for expert, (first, end) in zip(self.experts, itertools.pairwise(edges), strict=True)
@@ -154,7 +165,7 @@ class System:
         if not self.has_vectors:
             raise UserError("this system gives no vectors; use --backend=supervector, ivector or embedding")
         parts = zip(self.experts[features.expert].parts, features.by_part, strict=True)
-        by_part = [np.vstack([*part.backend.prepare([frames])]).mean(axis=0) for part, frames in parts]
+        by_part = [part.backend.vector(frames) for part, frames in parts]
         return np.asarray(unit_length(np.hstack([*map(unit_length, by_part)])), np.float32)
 
     @property

@@ -39,7 +39,7 @@ class FeatureLayout:
         return [archive_name(number, expert if named else None) for number in numbers]
 
     def rows(self, key: str, owner: str, features: Features) -> Iterator[Row]:
-        labels = (key, owner, features.seconds, json.dumps(dict(features.measures)))
+        labels = (key, owner, features.seconds, json.dumps([dict(features.measures), features.profile]))
         for archive, matrix in dict(
             zip(self.archives(features.expert), features.by_part, strict=True)
         ).items():
@@ -83,15 +83,12 @@ class StoredFeatures:
         return list(self._labels)
 
     def of(self, owner: str) -> list[Features]:
-        return [
-            Features(
-                [self._archives[name][key] for name in self._names[expert]],
-                float(seconds),
-                expert,
-                json.loads(measures),
-            )
-            for expert, key, seconds, measures in self._labels.get(owner, ())
-        ]
+        found = []
+        for expert, key, seconds, facts in self._labels.get(owner, ()):
+            by_part = [self._archives[name][key] for name in self._names[expert]]
+            measures, profile = json.loads(facts)
+            found.append(Features(by_part, float(seconds), expert, measures, tuple(profile)))
+        return found
 
     def of_utterances(
         self, utterances: Iterable[Utterance], skipped: dict[str, str]

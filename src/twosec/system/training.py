@@ -27,12 +27,12 @@ class TrainingSet:
     held_out: tuple[str, ...] = ()
 
     def rounds(self) -> list["TrainingSet"]:
-        """The set to train on for calibration and then, with `--calibration.retrain`, the whole again."""
+        """The set to train on for each fold of calibration and then, with `--calibration.retrain`, all."""
         calibration = self.settings.shared.calibration
         if not calibration.speakers:
             return [self]
-        held_out = tuple(choose_held_out(self.data, self.settings.shared).by_speaker())
-        return [replace(self, held_out=held_out), *([self] if calibration.retrain else [])]
+        folds = [replace(self, held_out=fold) for fold in choose_held_out(self.data, self.settings.shared)]
+        return [*folds, *([self] if calibration.retrain else [])]
 
     def train_ubms(self) -> Arrays:
         """Each is named after all that it depends on, so any system that can share it finds it."""

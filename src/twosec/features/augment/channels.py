@@ -6,6 +6,7 @@ Each function takes and returns float32 samples [n], and all but change_speed ke
 
 import io
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import soundfile
@@ -20,6 +21,7 @@ HEADROOM = 0.99
 
 _HANDSET_SECONDS = 0.016
 _HANDSET_RIPPLES = 8
+_GAIN_CONTROL_SECONDS = 0.03
 _LN_PER_DB = np.log(10) / 20
 
 
@@ -31,27 +33,68 @@ def limit(samples: Floats) -> Floats:
 
 def telephone_band(samples: Floats, rate: int) -> Floats:
     """Pass 300 to 3400 Hz through a Butterworth filter with 24 dB an octave on each side."""
-    from scipy.signal import sosfilt
-
-    return np.asarray(sosfilt(_band_sections(rate), samples), np.float32)
+    return apply_filter(samples, telephone_sections(rate))
 
 
 @cache
-def _band_sections(rate: int) -> Floats:
+def telephone_sections(rate: int) -> Floats:
+    return butterworth("band", TELEPHONE_BAND_HZ, 4, rate)
+
+
+def butterworth(kind: str, edges_hz: float | tuple[float, float], order: int, rate: int) -> Floats:
+    """The second-order sections of a `low`, `high` or `band` pass."""
     from scipy.signal import butter
 
-    return np.asarray(butter(4, TELEPHONE_BAND_HZ, "band", fs=rate, output="sos"))
+    return np.asarray(butter(order, edges_hz, kind, fs=rate, output="sos"))
+
+
+def apply_filter(samples: Floats, sections: Floats) -> Floats:
+    from scipy.signal import sosfilt
+
+    return np.asarray(sosfilt(sections, samples), np.float32)
+
+
+def below_4_khz(samples: Floats, rate: int) -> Floats:
+    """What a trip through 8 kHz leaves: nothing at all above, not even rounding noise."""
+    return _fitted(resample(resample(samples, rate, TELEPHONE_RATE), TELEPHONE_RATE, rate), len(samples))
+
+
+def compand(samples: Floats, rate: int, strength: float) -> Floats:
+    """Divide by the running level to this power: 1 levels all sounds, and -1 doubles their range in dB."""
+    from scipy.signal import lfilter
+
+    step = 1 / (_GAIN_CONTROL_SECONDS * rate)
+    power = lfilter([step], [1, step - 1], (samples / samples.std()) ** 2)
+    return np.asarray(samples * (power + 1e-3) ** (-strength / 2), np.float32)
+
+
+class Codec(NamedTuple):
+    """As libsndfile names it."""
+
+    rate: int
+    format: str
+    subtype: str
+    compression: float | None = None
+    """From 0 to 1, the lowest bit rate."""
+
+    def round_trip(self, samples: Floats, rate: int) -> Floats:
+        """Encode at the codec's rate, decode, and return to `rate`."""
+        # Some codecs wrap round instead of saturating.
+        limited, coded = limit(resample(samples, rate, self.rate)), io.BytesIO()
+        soundfile.write(
+            coded, limited, self.rate, self.subtype, format=self.format, compression_level=self.compression
+        )
+        coded.seek(0)
+        return _fitted(resample(soundfile.read(coded, dtype="float32")[0], self.rate, rate), len(samples))
 
 
 def transcode(samples: Floats, rate: int, codec: str) -> Floats:
-    """Encode with one of CODECS at 8 kHz, decode, and return to `rate`."""
-    # These codecs wrap round instead of saturating.
-    narrow = limit(resample(samples, rate, TELEPHONE_RATE))
-    coded = io.BytesIO()
-    soundfile.write(coded, narrow, TELEPHONE_RATE, format="WAV", subtype=CODECS[codec])
-    coded.seek(0)
-    decoded = resample(soundfile.read(coded, dtype="float32")[0], TELEPHONE_RATE, rate)
-    return np.pad(decoded, (0, max(0, len(samples) - len(decoded))))[: len(samples)]
+    """Through one of CODECS, at 8 kHz."""
+    return Codec(TELEPHONE_RATE, "WAV", CODECS[codec]).round_trip(samples, rate)
+
+
+def _fitted(samples: Floats, length: int) -> Floats:
+    return np.pad(samples, (0, max(0, length - len(samples))))[:length]
 
 
 def random_ripples(position: Floats, count: int, spread_db: float, rng: np.random.Generator) -> Floats:

@@ -10,6 +10,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from twosec.arrays import Floats
 from twosec.models import backends
 from twosec.models.background import Background
@@ -38,6 +40,10 @@ class Backend(ABC):
     def prepare(self, tests: Sequence[Floats]) -> Iterable[Floats]:
         """The work on tests that no model affects: a matrix for each."""
         return tests
+
+    def vector(self, frames: Floats) -> Floats:
+        """A recording as one vector, if the back end `has_vectors`."""
+        return np.asarray(np.vstack([*self.prepare([frames])]).mean(axis=0))
 
     @abstractmethod
     def score(self, models: Floats, tests: Sequence[Floats]) -> Floats:

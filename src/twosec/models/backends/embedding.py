@@ -26,5 +26,8 @@ class Embedding(Backend):
     def enroll(self, sessions: Sequence[Floats]) -> Floats:
         return self.scorer.enroll(np.vstack(sessions))
 
+    def vector(self, frames: Floats) -> Floats:
+        return self.scorer.normalise(frames.mean(axis=0))
+
     def score(self, models: Floats, tests: Sequence[Floats]) -> Floats:
         return self.scorer.score(models, np.stack([vectors.mean(axis=0) for vectors in tests]))

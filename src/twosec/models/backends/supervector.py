@@ -17,7 +17,8 @@ from twosec.models.subspace.vector_scoring import unit_length
 from twosec.seeds import rng_for
 from twosec.settings import option
 
-MOST_VOICES = 600
+DAMPING_VOICES = 600
+EIGENVOICE_VOICES = 2000
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,22 @@ class SupervectorSettings(AlignerSettings):
     relevance: float = option(3.0, "frames that move a mean half way", minimum=1e-3)
     enroll_relevance: float = option(0.0, "the same for a speaker's model; 0 is --relevance", minimum=0)
     voice_rank: int = option(0, "main directions between speakers, such as sex, to down-weight", minimum=0)
+    eigenvoices: int = option(0, "keep only so many main directions between speakers; 0 for all", minimum=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Eigenvoices:
+    """A sentence, a noise or a microphone leaves its mark all over a supervector, and two recordings that
+    share it look alike. Little of that lies along the few directions in which voices differ most."""
+
+    mean: Floats
+    basis: Floats
+    """[rank, size], orthonormal."""
+
+    @classmethod
+    def of(cls, voices: Floats, rank: int) -> Self:
+        mean = voices.mean(axis=0)
+        return cls(mean, _main_directions(voices - mean, rank)[1].astype(np.float32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +52,7 @@ class Supervector(UbmBackend):
     channels: Subspace
     damping: Floats
     """[voice rank, size], orthogonal. A supervector x becomes x - x @ damping.T @ damping."""
+    eigenvoices: Eigenvoices | None = None
 
     symmetric: ClassVar[bool] = True
     has_vectors: ClassVar[bool] = True
@@ -55,11 +73,18 @@ class Supervector(UbmBackend):
             stats, aligner.ubm.weights, within_speakers, settings.channel_rank, passes=0
         )
         backend = cls(settings, aligner, channels, np.empty((0, aligner.means.size), np.float32))
-        if not settings.voice_rank:
-            return backend
-        chosen = rng_for(background.seed, "voices").permutation(list(background.speakers))[:MOST_VOICES]
-        voices = stats.total(_voices, backend=backend, chosen=chosen.tolist())
-        return replace(backend, damping=damping_of(np.vstack(voices), settings.voice_rank))
+        if settings.voice_rank:
+            voices = backend._voices(stats, DAMPING_VOICES)
+            backend = replace(backend, damping=damping_of(voices, settings.voice_rank))
+        if settings.eigenvoices:
+            voices = backend._voices(stats, EIGENVOICE_VOICES)
+            backend = replace(backend, eigenvoices=Eigenvoices.of(voices, settings.eigenvoices))
+        return backend
+
+    def _voices(self, stats: Background, count: int) -> Floats:
+        """The models of so many background speakers at most."""
+        chosen = rng_for(stats.seed, "voices").permutation(list(stats.speakers))[:count]
+        return np.vstack(stats.total(_models, backend=self, chosen=chosen.tolist()))
 
     def enroll(self, sessions: Sequence[Floats]) -> Floats:
         return self.model_of(aligned_statistics(sessions, self.aligner, self.settings))
@@ -79,10 +104,13 @@ class Supervector(UbmBackend):
     def _supervectors(self, stats: Floats, relevance: float) -> Floats:
         scales = (self.aligner.ubm.weights**0.25).astype(np.float32)[:, None]
         vectors = (map_offsets(stats, relevance) * scales).reshape(len(stats), -1)
-        return unit_length(vectors - vectors @ self.damping.T @ self.damping)
+        vectors = unit_length(vectors - vectors @ self.damping.T @ self.damping)
+        if self.eigenvoices:
+            return unit_length((vectors - self.eigenvoices.mean) @ self.eigenvoices.basis.T)
+        return vectors
 
 
-def _voices(stats: Iterable[Session], backend: Supervector, chosen: list[str]) -> list[Floats]:
+def _models(stats: Iterable[Session], backend: Supervector, chosen: list[str]) -> list[Floats]:
     wanted = set(chosen)
     return [
         backend.model_of(np.stack([*itertools.islice(each_session(sessions), SESSIONS_PER_BLOCK)]))
@@ -96,7 +124,13 @@ def damping_of(voices: Floats, rank: int) -> Floats:
 
     Each is brought half way, on a log scale, to the variance of the last.
     """
+    variances, directions = _main_directions(voices, rank)
+    gains = (variances[0] / variances) ** 0.25
+    return np.asarray(directions * np.sqrt(1 - gains)[:, None], np.float32)
+
+
+def _main_directions(voices: Floats, rank: int) -> tuple[Floats, Floats]:
+    """Summed squares, rising, and their unit directions [rank, size]. Few speakers give fewer."""
     variances, mixtures = np.linalg.eigh(voices.astype(np.float64) @ voices.T)
     leading = np.flatnonzero(variances > 1e-6)[-min(rank, len(voices) // 2 or 1) :]
-    variances, gains = variances[leading], (variances[leading[0]] / variances[leading]) ** 0.25
-    return np.asarray((mixtures[:, leading] * np.sqrt((1 - gains) / variances)).T @ voices, np.float32)
+    return variances[leading], (mixtures[:, leading] / np.sqrt(variances[leading])).T @ voices

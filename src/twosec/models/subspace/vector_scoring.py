@@ -16,6 +16,10 @@ from twosec.settings import Settings, option
 class VectorSettings(Settings):
     lda_dim: int = option(0, "most dimensions kept by LDA; 0 for no LDA", minimum=0)
     wccn: bool = option(False, "whiten the covariance within speakers")
+    wccn_smoothing: float = option(
+        0.0, "times the mean variance, added to each first; 1 makes WCCN half as strong", minimum=0
+    )
+    centring: float = option(1.0, "share of the background's mean that is removed", minimum=0, maximum=1)
     scoring: str = option("cosine", "how vectors are compared", choices=("cosine", "plda"))
     plda_iters: int = option(10, "EM passes of PLDA", minimum=0)
 
@@ -38,8 +42,10 @@ class VectorScorer:
             ]
             projection /= np.linalg.norm(projection, axis=0)  # whitening is left to WCCN
         if settings.wccn:
-            projection = projection @ whitener(projection.T @ scatter.covariances()[1] @ projection)
-        scorer = cls(scatter.mean, projection, None)
+            within = projection.T @ scatter.covariances()[1] @ projection
+            within += settings.wccn_smoothing * np.diag(within).mean() * np.eye(len(within))
+            projection = projection @ whitener(within)
+        scorer = cls(settings.centring * scatter.mean, projection, None)
         if settings.scoring == "cosine":
             return scorer
         scatter = vectors.convert(_normalise_each, scorer=scorer).total(
@@ -47,12 +53,15 @@ class VectorScorer:
         )
         return replace(scorer, plda=train_plda(scatter, settings.plda_iters))
 
+    def normalise(self, vectors: Floats) -> Floats:
+        return unit_length((vectors - self.mean) @ self.projection)
+
     def enroll(self, vectors: Floats) -> Floats:
         """[n, dim] to a model: n, then the mean of the normalised vectors."""
-        return np.append(len(vectors), _normalise(vectors, self).mean(axis=0))
+        return np.append(len(vectors), self.normalise(vectors).mean(axis=0))
 
     def score(self, models: Floats, tests: Floats) -> Floats:
-        counts, means, tests = models[:, :1], unit_length(models[:, 1:]), _normalise(tests, self)
+        counts, means, tests = models[:, :1], unit_length(models[:, 1:]), self.normalise(tests)
         if not self.plda:
             return means @ tests.T
         means = self.plda.at_expected_length(means, counts)
@@ -64,8 +73,4 @@ def unit_length(vectors: Floats) -> Floats:
 
 
 def _normalise_each(sessions: Sequence[Floats], scorer: VectorScorer) -> list[Floats]:
-    return [_normalise(vectors, scorer) for vectors in sessions]
-
-
-def _normalise(vectors: Floats, scorer: VectorScorer) -> Floats:
-    return unit_length((vectors - scorer.mean) @ scorer.projection)
+    return [scorer.normalise(vectors) for vectors in sessions]
