@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from twosec.api.clips import Clip
+    from twosec.api.diarisation import diarize
     from twosec.api.model import Model
     from twosec.api.pairs import compare, embed, link
     from twosec.api.setup import setup
@@ -26,12 +27,13 @@ _MODULES = {
     "Store": "api.store",
     "UserError": "errors",
     "compare": "api.pairs",
+    "diarize": "api.diarisation",
     "embed": "api.pairs",
     "link": "api.pairs",
     "setup": "api.setup",
     "train": "api.training",
 }
-__all__ = ["Clip", "Model", "Store", "UserError", "compare", "embed", "link", "setup", "train"]
+__all__ = ["Clip", "Model", "Store", "UserError", "compare", "diarize", "embed", "link", "setup", "train"]
 
 
 def __getattr__(name: str) -> object:

@@ -1,8 +1,8 @@
 """Array types and index arithmetic. Samples and features are float32; statistics and parameters float64."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ Complexes = NDArray[Any]  # NumPy's stubs know only complex128 in its FFTs
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Labels = NDArray[Any]  # names or numbers
+Item = TypeVar("Item")
 
 # Once glibc has seen a block this large freed, it keeps smaller ones for reuse (see mallopt(3)). Until then
 # it hands every block's temporaries back to the system, and faults their pages in again for the next.
@@ -27,6 +28,12 @@ def ranges(starts: Ints, counts: Ints, step: int = 1) -> Ints:
 def blocks(count: int, size: int) -> Iterator[slice]:
     """Slices that cover `count` rows, `size` at a time, so that temporaries stay in the cache."""
     return (slice(first, min(first + size, count)) for first in range(0, count, size))
+
+
+def evenly_ordered(items: Sequence[Item]) -> list[Item]:
+    """In an order in which the first few, however many, lie evenly over the whole."""
+    golden_ratio = (1 + 5**0.5) / 2
+    return [items[place] for place in sorted(range(len(items)), key=lambda place: place * golden_ratio % 1)]
 
 
 @contextmanager

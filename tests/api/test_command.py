@@ -16,7 +16,7 @@ def test_a_store_from_start_to_end(command, tmp_path, tiny_model):
     assert printed.startswith(f"{test.name}: Ana Sá ")
     assert "calibrated for synthetic voices" in printed
     assert command("verify", "s", "Ana Sá", test, "--threshold=-9").startswith("match")
-    assert command("verify", "s", "Rui", test, code=1).startswith("no match")
+    assert command("verify", "s", "Rui", test, "--threshold=3", code=1).startswith("no match")
     command("migrate", "s", "t", "--model", tiny_model / "telephone.npz")
     command("remove", "s", "Ana Sá")
     assert f"{test}: unknown" in command("identify", "s", test, "--threshold=9", code=1)

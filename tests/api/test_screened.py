@@ -9,7 +9,7 @@ from sounds import RATE, narrow, noise, said, stereo, tune, write
 
 from twosec import Clip, UserError
 from twosec.api.clips import all_clips, clips_by_speaker
-from twosec.api.screened import MAX_SECONDS, screen_channels, screen_single_speaker
+from twosec.api.screened import MAX_SECONDS, screen_single_speaker, screen_voices
 from twosec.features.framing import resample
 from twosec.io.audio import audio_files
 
@@ -61,10 +61,10 @@ def test_bandwidth_decides_and_not_the_rate():
 
 def test_channels_are_never_mixed():
     call = stereo(said(0), said(1))
-    assert [side.recording.channel for side in screen_channels(Clip(call))] == [1, 2]
+    assert [side.recording.channel for side in screen_voices(Clip(call))] == [1, 2]
     assert "choose a channel" in problem(call)
     np.testing.assert_array_equal(screen_single_speaker(Clip(call, 2)).samples, call[0][:, 1])
-    assert [side.recording.channel for side in screen_channels(Clip(stereo(said(0), said(0))))] == [None]
+    assert [side.recording.channel for side in screen_voices(Clip(stereo(said(0), said(0))))] == [None]
     assert screen_single_speaker(Clip(stereo(noise(), said(1)))).recording.channel == 2
 
 

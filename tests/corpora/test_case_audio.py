@@ -3,8 +3,9 @@ import pytest
 import soundfile
 
 from twosec.errors import UnusableAudio, UserError
+from twosec.io.formats.label_files import Segmentations
 from twosec.io.formats.turns import TurnSettings
-from twosec.recipes.forensic.sides import Segmentations, find_sides
+from twosec.recipes.forensic.sides import find_sides
 
 RATE = 8000
 EARLY, LATE = ((0.0, 1.0),), ((1.0, 2.0),)

@@ -13,8 +13,10 @@ from twosec.api.screened import Screened
 from twosec.errors import UserError
 
 
-def score_enrolled(database: Database, model: Model, tests: Sequence[Screened]) -> list[list[Candidate]]:
-    """Everyone's ratio for each test; nobody's for a test with a problem."""
+def score_enrolled(
+    database: Database, model: Model, tests: Sequence[Screened], name: str | None = None
+) -> list[list[Candidate]]:
+    """Everyone's ratio for each test, or only that of `name`; nobody's for a test with a problem."""
     with database.transaction() as connection:
         enrolled = rows.bands_by_speaker(connection)
     # A model reads its files from the store, and that would wait on a writer who waits for our transaction.
@@ -24,7 +26,8 @@ def score_enrolled(database: Database, model: Model, tests: Sequence[Screened]) 
     with database.transaction(model=model) as connection:
         if not (enrolled := rows.bands_by_speaker(connection)):
             raise UserError(f"nobody is enrolled in {database.path}")
-        for band, names, places in _meetings(model, tests, enrolled):
+        wanted = {other: bands for other, bands in enrolled.items() if name in (None, other)}
+        for band, names, places in _meetings(model, tests, wanted):
             blocks = rows.read_vectors(connection, band, names, model.system(band).model_size)
             chosen = [tests[place] for place in places]
             ratios = np.vstack([model.log10_lrs(band, vectors, chosen) for vectors in blocks])

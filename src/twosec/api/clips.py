@@ -19,6 +19,8 @@ from twosec.io.audio.finding import AUDIO_SUFFIXES, survey_folder
 from twosec.io.audio.limits import MAX_CHANNELS, RATES
 from twosec.io.folders import is_hidden
 
+MAX_SPEAKERS = 100
+
 AnyPath = str | os.PathLike[str]
 Samples = tuple[ArrayLike, int]
 """[samples] or [samples, channels] at any scale, and their rate."""
@@ -26,7 +28,7 @@ Samples = tuple[ArrayLike, int]
 
 @dataclass(frozen=True)
 class Clip:
-    """One channel of some audio, or a span of it."""
+    """One channel of some audio, a span of it, or one of its voices."""
 
     audio: AnyPath | Samples
     channel: int | None = None
@@ -34,10 +36,18 @@ class Clip:
     start: float = 0.0
     end: float | None = None
     """Seconds. An end past the last sample is cut."""
+    voice: int | None = None
+    """One of its voices, by the number that answers give it."""
+    speakers: int | None = None
+    """How many people speak in it, if that is known. A label file beside it then has no say."""
 
     def __post_init__(self) -> None:
         if self.channel is not None and self.channel < 1:
             raise UserError(f"channels are counted from 1, so there is no channel {self.channel}")
+        if self.voice is not None and self.voice < 1:
+            raise UserError(f"voices are counted from 1, so there is no voice {self.voice}")
+        if self.speakers is not None and not 1 <= self.speakers <= MAX_SPEAKERS:
+            raise UserError(f"the number of speakers is from 1 to {MAX_SPEAKERS}, not {self.speakers}")
         if not 0 <= self.start < (math.inf if self.end is None else self.end):
             raise UserError(f"a span runs from 0 s or later to a later end, not {self.start} to {self.end}")
 
@@ -142,7 +152,7 @@ def _is_folder(clip: Clip) -> bool:
 
 
 def _found(path: Path, folder: Clip) -> FoundClip:
-    return FoundClip(path, folder.channel, folder.start, folder.end)
+    return FoundClip(path, folder.channel, folder.start, folder.end, folder.voice, folder.speakers)
 
 
 def _files_in(folder: str) -> dict[Path, bool]:

@@ -10,6 +10,7 @@ import logging
 import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
 from functools import cached_property, partial
 from pathlib import Path, PurePath
 from weakref import WeakKeyDictionary
@@ -20,12 +21,15 @@ from twosec import __version__
 from twosec.api.clips import AnyPath
 from twosec.api.home import default_model_folder
 from twosec.api.results import Band
-from twosec.api.screened import WIDEBAND_HZ, WIDEBAND_RATE, Screened
+from twosec.api.screened import Screened
 from twosec.arrays import Floats
 from twosec.errors import UserError
 from twosec.features.augment.channels import TELEPHONE_RATE
+from twosec.features.vad.bandwidth import WIDEBAND_HZ, WIDEBAND_RATE
 from twosec.io.network import NETWORK_FILE, carry_network, locate_network, read_network
+from twosec.jobs.local import cores
 from twosec.system.conditioning import condition
+from twosec.system.diarisation import Diariser
 from twosec.system.extraction import Features
 from twosec.system.recogniser import System
 
@@ -125,6 +129,10 @@ class Model:
     def caveat(self) -> str | None:
         return None if self.knows_conditions else UNSAFE_CALIBRATION
 
+    @cached_property
+    def diariser(self) -> Diariser:
+        return Diariser(self.system(self.bands[0]) if NETWORK_FILE in self.files else None, cores())
+
     def system(self, band: Band) -> System:
         if band not in self.bands:
             raise UserError(f"{self.name} has no system for {band} speech")
@@ -164,6 +172,14 @@ class Model:
             speech = condition((screened.samples, screened.rate), system.settings.shared)
             known[system] = system.features(speech)
         return known[system]
+
+    def prepare_features(self, tests: Sequence[Screened], threads: Executor) -> None:
+        """Each usable test's `features` in its best band, side by side."""
+        usable = [test for test in tests if not test.recording.problem]
+        bands = [self.bands_for(test)[0] for test in usable]
+        for band in set(bands):
+            self.system(band)  # a store's files can be read on this thread alone
+        list(threads.map(self.features, bands, usable))
 
     def log10_lrs(self, band: Band, vectors: Floats, tests: Sequence[Screened]) -> Floats:
         """[speakers, tests]"""

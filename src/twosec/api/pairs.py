@@ -1,7 +1,6 @@
 """Recordings with nobody enrolled: against each other, or as vectors."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,7 +9,7 @@ from twosec.api.clips import AnyPath, Audio, all_clips, single_clip
 from twosec.api.decisions import check_threshold, link_threshold, match_threshold
 from twosec.api.model import Model, Voiceprint
 from twosec.api.results import Band, Comparison, Linking
-from twosec.api.screened import Screened, screen_channels, screen_single_speaker
+from twosec.api.screened import Screened, screen_again, screen_single_speaker, screen_voices
 from twosec.arrays import Floats
 from twosec.errors import UnusableAudio
 from twosec.evaluation.linking import PairScorer, cluster_recordings, score_all_pairs
@@ -23,7 +22,7 @@ def compare(
     """Are these the same speaker? The order makes no difference."""
     check_threshold(threshold)
     loaded, clips = Model.load(model), [single_clip(a), single_clip(b)]
-    pair = [loaded.checked(screen_single_speaker(clip)) for clip in clips]
+    pair = [loaded.checked(screen_single_speaker(clip, loaded.diariser)) for clip in clips]
     recordings = [screened.recording for screened in pair]
     if any(recording.problem for recording in recordings):
         return Comparison(recordings, "cannot tell")
@@ -35,25 +34,24 @@ def compare(
 
 
 def link(*audio: Audio, model: AnyPath | Model | None = None, threshold: float | None = None) -> Linking:
-    """Group recordings by speaker. A folder stands for its files, and each side of a call is a recording."""
+    """Group recordings by speaker. A folder stands for its files, and each voice in one is an item."""
     check_threshold(threshold)
     loaded, voiceprints, kept, left_out = Model.load(model), [], [], []
     calls = []
     for number, clip in enumerate(progress(all_clips(audio), "voices")):
-        for side in map(loaded.checked, screen_channels(clip)):
+        for side in map(loaded.checked, screen_voices(clip, loaded.diariser)):
             if side.recording.problem:
                 left_out.append(side.recording)
             else:
-                again = replace(clip, channel=side.recording.channel)
-                kept.append((side if clip.is_pipe else again, side.recording))
+                kept.append((side if clip.is_pipe else clip, side.recording))
                 voiceprints.append(loaded.enroll([side]))
                 calls.append(str(number))
     if not kept:
         return Linking([], left_out, None, loaded.population)
     # The audio is read again, so that memory holds no more than a voiceprint a recording.
     tests = (
-        source if isinstance(source, Screened) else screen_single_speaker(source)
-        for source, _ in progress(kept, "pairs")
+        source if isinstance(source, Screened) else screen_again(source, recording)
+        for source, recording in progress(kept, "pairs")
     )
     ratios = _log10_lrs(loaded, voiceprints, tests)
     clustering = cluster_recordings(ratios, link_threshold if threshold is None else threshold, calls)
@@ -68,7 +66,7 @@ def embed(audio: Audio, *, model: AnyPath | Model | None = None) -> Floats:
     Of a model with a system for each band it is always the telephone system's, which takes any recording.
     """
     loaded = Model.load(model)
-    screened = loaded.checked(screen_single_speaker(single_clip(audio)))
+    screened = loaded.checked(screen_single_speaker(single_clip(audio), loaded.diariser))
     if screened.recording.problem:
         raise UnusableAudio(f"{screened.recording.file} gives no vector: {screened.recording.problem}")
     return loaded.system(loaded.bands[-1]).embed((screened.samples, screened.rate))

@@ -1,38 +1,34 @@
-"""From a clip to the screened speech of each channel, or the reason why there is none."""
+"""From a clip to the screened speech of each voice, or the reason why there is none."""
 
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
-from twosec.api.clips import Clip, FoundClip
+from twosec.api.clips import Clip
 from twosec.api.results import Recording
+from twosec.api.voices import find_voices, opened, refusal, voice_name, when
 from twosec.arrays import Floats
-from twosec.errors import UnusableAudio, UserError
+from twosec.errors import UserError
 from twosec.features.augment.channels import TELEPHONE_RATE
 from twosec.features.framing import resample
+from twosec.features.vad.bandwidth import WIDEBAND_HZ, WIDEBAND_RATE
 from twosec.features.vad.quality import measure_quality
 from twosec.io.audio import AudioFile
-from twosec.io.audio.channels import distinct_channels
-from twosec.io.data.utterance import Spans
+from twosec.system.diarisation import Diariser
 from twosec.system.screening import (
     NoSpeech,
-    check_sample_rate,
     check_speech_seconds,
     speech_stretches,
-    split_into_stretches,
 )
 
-WIDEBAND_RATE = 16000
-WIDEBAND_HZ = 5500
 MAX_SECONDS = 60
 """Of a longer recording, this much speech is used."""
-COMPARED_STRETCHES = 100
 
 
 @dataclass(frozen=True, eq=False)
 class Screened:
-    """One channel's speech, which is empty if the recording has a problem."""
+    """One voice's speech, which is empty if the recording has a problem."""
 
     recording: Recording
     samples: Floats = field(default_factory=lambda: np.empty(0, np.float32))
@@ -52,53 +48,50 @@ class Screened:
         return quality is not None and quality.bandwidth_hz >= WIDEBAND_HZ
 
 
-def screen_channels(clip: Clip) -> list[Screened]:
-    """One for each channel, unless the clip chooses a channel or they all hold one sound."""
-    recording = Recording(clip.name, clip.channel, clip.start, clip.end)
+def screen_voices(clip: Clip, diariser: Diariser | None = None) -> list[Screened]:
+    """One for each voice. With no diariser, a channel is taken for one voice."""
     try:
-        with clip.open() as file:
-            if (clip.channel or 1) > file.channels:
-                raise UserError(f"{clip.name} has {file.channels} channel(s), so no channel {clip.channel}")
-            if clip.start >= file.seconds:
-                raise UserError(
-                    f"{clip.name} lasts {file.seconds:.2f} s, so nothing starts at {clip.start:g} s"
-                )
-            check_sample_rate(file.rate)
-            end = file.seconds if clip.end is None else min(clip.end, file.seconds)
-            recording, spans = replace(recording, end=end), ((clip.start, end),)
-            if clip.channel or file.channels == 1:
-                return [_screen_channel(file, recording, spans)]
-            distinct = _distinct_channels(file, spans)
-            if distinct == [0]:
-                return [_screen_channel(file, recording, spans)]
-            sides = (replace(recording, channel=channel + 1) for channel in distinct)
-            return [_screen_channel(file, side, spans) for side in sides]
+        with opened(clip) as file:
+            voices = [screen(file, recording) for recording in find_voices(clip, file, diariser)]
     except (UserError, OSError) as error:
-        if not isinstance(error, UnusableAudio) and not isinstance(clip, FoundClip):
-            raise
-        return [Screened.refused(recording, str(error).replace(f"{clip.name} ", "it ", 1))]
+        return [Screened(refusal(clip, error))]
+    # What the diariser took for a further voice, and screening finds no speech in, is a cough or a jingle.
+    speaking = {voice.recording.channel for voice in voices if not voice.recording.problem}
+    return [
+        voice
+        for voice in voices
+        if not voice.recording.problem or voice.recording.label or voice.recording.channel not in speaking
+    ]
 
 
-def screen_single_speaker(clip: Clip) -> Screened:
-    """Where the audio must be one speaker's. Of several channels, only one may hold speech."""
-    sides = screen_channels(clip)
-    speaking = [side for side in sides if not side.recording.problem]
-    if len(speaking) > 1:
-        whole = replace(speaking[0].recording, channel=None, quality=None)
+def screen_single_speaker(clip: Clip, diariser: Diariser | None = None) -> Screened:
+    """Where the audio must be one speaker's. Of several channels or voices, only one may hold speech."""
+    voices = screen_voices(clip, diariser)
+    speaking = [voice.recording for voice in voices if not voice.recording.problem]
+    if len(speaking) < 2:
+        return min(voices, key=lambda voice: bool(voice.recording.problem))
+    whole = Recording(clip.name, clip.channel, clip.start, speaking[0].end, label_file=speaking[0].label_file)
+    if not any(recording.turns for recording in speaking):
         problem = f"it has speech on {len(speaking)} different channels; choose a channel"
-        return Screened.refused(whole, problem)
-    return (speaking or sides)[0]
+    else:
+        listed = "; ".join(f"{voice_name(recording)}, {when(recording)}" for recording in speaking)
+        problem = f"it has {len(speaking)} voices ({listed}); choose one with --voice N"
+    return Screened.refused(whole, problem)
 
 
-def _distinct_channels(file: AudioFile, spans: Spans) -> list[int]:
-    compared = (span for stretch in split_into_stretches(spans)[:COMPARED_STRETCHES] for span in stretch)
-    return distinct_channels((file.read_channels(*span) for span in compared), file.rate)
+def screen_again(clip: Clip, recording: Recording) -> Screened:
+    """The speech of a voice that `screen_voices` found before."""
+    with opened(clip) as file:
+        return screen(file, recording)
 
 
-def _screen_channel(file: AudioFile, recording: Recording, spans: Spans) -> Screened:
-    """A file that can't be read raises UnusableAudio, as that is no fault of one channel."""
+def screen(file: AudioFile, recording: Recording, enough_seconds: float = MAX_SECONDS) -> Screened:
+    """A file that can't be read raises UnusableAudio, as that is no fault of one voice."""
+    if recording.problem:
+        return Screened(recording)
+    spans = recording.turns or ((recording.start, recording.end or file.seconds),)
     try:
-        stretches = speech_stretches(file, (recording.channel or 1) - 1, spans, MAX_SECONDS)
+        stretches = speech_stretches(file, (recording.channel or 1) - 1, spans, enough_seconds)
         in_order = sorted(stretches, key=lambda stretch: stretch.spans)
         samples = np.concatenate([stretch.samples for stretch in in_order])
         quality = measure_quality(samples, file.rate)

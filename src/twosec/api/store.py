@@ -3,17 +3,18 @@
 import dataclasses
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from twosec.api import rows
 from twosec.api.candidates import score_enrolled
 from twosec.api.clips import AnyPath, Audio, Clip, all_clips, clips_by_speaker, single_clip
 from twosec.api.database import Database
-from twosec.api.decisions import check_threshold, identification, match_threshold
+from twosec.api.decisions import check_threshold, identification
 from twosec.api.model import Model
-from twosec.api.results import Comparison, Enrolment, Identification, Recording, Speaker
-from twosec.api.screened import Screened, screen_channels, screen_single_speaker
+from twosec.api.results import Comparison, Enrolment, Identification, Recording, Search, Speaker
+from twosec.api.screened import Screened, screen_single_speaker, screen_voices
+from twosec.api.search import search_audio, verify_voices
 from twosec.api.upgrade import current_model, replace_model
 from twosec.api.vetting import vet
 from twosec.errors import UserError, suggestion
@@ -52,45 +53,41 @@ class Store:
         Without `force`, another person's voice is left out, and so is one that has another name here.
         """
         name, clips = _checked_name(name), all_clips(audio)
-        return self._enroll(name, map(screen_single_speaker, progress(clips, "recordings")), replace, force)
+        return self._enroll(name, progress(clips, "recordings"), replace, force)
 
     def enroll_folder(
         self, folder: AnyPath | Clip, *, replace: bool = False, force: bool = False
     ) -> list[Enrolment]:
         """One subfolder a speaker. Run again after an interruption, it adds only what is missing."""
         speakers = [(_checked_name(name), clips) for name, clips in clips_by_speaker(folder).items()]
-        return [
-            self._enroll(name, map(screen_single_speaker, clips), replace, force)
-            for name, clips in progress(speakers, "speakers")
-        ]
+        return [self._enroll(name, clips, replace, force) for name, clips in progress(speakers, "speakers")]
 
     def identify(
         self, *audio: Audio, threshold: float | None = None, top: int | None = 5
     ) -> list[Identification]:
-        """One answer for each file, or for each of its channels if they differ. `top=None` ranks everyone."""
+        """One answer for each voice of each file. `top=None` ranks everyone."""
         if top is not None and top < 1:
             raise UserError(f"top is the length of the ranking, 1 or more, not {top}")
         check_threshold(threshold)
         model = self.model
-        sides = (side for clip in progress(all_clips(audio), "recordings") for side in screen_channels(clip))
+        clips = progress(all_clips(audio), "recordings")
+        voices = (voice for clip in clips for voice in screen_voices(clip, model.diariser))
         return [
             identification(test.recording, candidates, threshold, top)
-            for block in batches(map(model.checked, sides), TESTS_PER_BLOCK)
+            for block in batches(map(model.checked, voices), TESTS_PER_BLOCK)
             for test, candidates in zip(block, score_enrolled(self._database, model, block), strict=True)
         ]
 
     def verify(self, name: str, audio: Audio, *, threshold: float | None = None) -> Comparison:
+        """Whether this speaker is one of the audio's voices, and which."""
         check_threshold(threshold)
-        model = self.model
-        test = model.checked(screen_single_speaker(single_clip(audio)))
-        (ranking,) = score_enrolled(self._database, model, [test])
-        candidates = {candidate.name: candidate for candidate in ranking}
-        if test.recording.problem:
-            self._enrolled([name], [speaker.name for speaker in self.speakers()])
-            return Comparison([test.recording], "cannot tell")
-        claimed = candidates.pop(*self._enrolled([name], candidates))
-        least = match_threshold(threshold, nontargets=list(candidates.values()))
-        return Comparison.of([test.recording], claimed.log10_lr, claimed.band, least)
+        clip = single_clip(audio)
+        return verify_voices(self._database, self.model, self._enrolled_name(name), clip, threshold)
+
+    def search(self, name: str, *audio: Audio, threshold: float | None = None) -> Search:
+        """Where this speaker may speak, in all of every recording. A folder means its files."""
+        check_threshold(threshold)
+        return search_audio(self._database, self.model, self._enrolled_name(name), audio, threshold)
 
     def remove(self, *names: str) -> None:
         """Their voiceprints, speech and names are overwritten in the file."""
@@ -124,14 +121,16 @@ class Store:
         if not is_part or target._database.path.samefile(self._database.path):
             raise UserError(f"{target._database.path} is a store already; name a new one")
 
-    def _enroll(self, name: str, recordings: Iterable[Screened], replace: bool, force: bool) -> Enrolment:
+    def _enroll(self, name: str, clips: Iterable[Clip], replace: bool, force: bool) -> Enrolment:
+        diariser = self._enrolling_model().diariser
+        recordings = (screen_single_speaker(clip, diariser) for clip in clips)
         return self._add(name, ((rows.digest(screened), screened) for screened in recordings), replace, force)
 
     def _add(
         self, name: str, offered: Iterable[tuple[str, Screened]], replace: bool, force: bool
     ) -> Enrolment:
         exists = self._database.exists()
-        model = self._wanted or (self.model if exists else Model.load())
+        model = self._enrolling_model()
         speech = self._speech(name) if exists and not replace else {}
         admitted, offers = _admit(((key, model.checked(screened)) for key, screened in offered), speech)
         # The slow part holds no lock. If another writer has changed this speaker meanwhile, it is redone.
@@ -155,6 +154,13 @@ class Store:
                     return Enrolment(name, next(iter(rows.read_speakers(connection, name)), None), recordings)
             speech = self._speech(name)
 
+    def _enrolling_model(self) -> Model:
+        return self._wanted or (self.model if self._database.exists() else self._default_model)
+
+    @cached_property
+    def _default_model(self) -> Model:
+        return Model.load()
+
     def _vet(self, model: Model, name: str, new: Mapping[str, Screened], is_addition: bool) -> dict[str, str]:
         has_speakers = self._database.exists() and self.speakers()
         score = partial(score_enrolled, self._database, model) if has_speakers else None
@@ -163,6 +169,12 @@ class Store:
     def _speech(self, name: str) -> dict[str, Screened]:
         with self._database.transaction() as connection:
             return rows.read_speech(connection, name)
+
+    def _enrolled_name(self, name: str) -> str:
+        with self._database.transaction() as connection:
+            if not (known := rows.bands_by_speaker(connection)):
+                raise UserError(f"nobody is enrolled in {self._database.path}")
+        return self._enrolled([name], known)[0]
 
     def _enrolled(self, names: Iterable[str], known: Collection[str]) -> list[str]:
         wanted = [*map(_normalised, names)]

@@ -16,9 +16,10 @@ from twosec.api.clips import Clip
 from twosec.api.home import default_model_folder, is_first_time
 from twosec.api.model import BANDS, SHIPPED_ORIGIN, CalibrationWarning, Model
 from twosec.api.results import Comparison, Enrolment
-from twosec.cli import wording
+from twosec.cli import tables, wording
 from twosec.errors import UserError
 from twosec.io.audio import AUDIO_SUFFIXES
+from twosec.io.formats.results import write_csv
 from twosec.io.network import DEFAULT_NETWORK
 
 DONE, NO_MATCH, CANNOT_TELL = 0, 1, 3
@@ -34,6 +35,8 @@ class Answer:
     code: int = DONE
     model: Model | None = None
     """The one that gave it."""
+    table: tables.Table | None = None
+    has_ratios: bool = True
 
 
 class Remarks(logging.Handler):
@@ -45,13 +48,17 @@ class Remarks(logging.Handler):
 
 def run_command(arguments: Namespace) -> int:
     log.handlers, log.level = [Remarks()], logging.INFO
+    if csv_file := vars(arguments).get("csv"):
+        tables.check_writable(csv_file)
     with warnings.catch_warnings(action="ignore", category=CalibrationWarning):  # the answer says it
         answer = COMMANDS[arguments.command](arguments)
+    if csv_file and answer.table:
+        write_csv(csv_file, [*map(str, next(answer.table))], answer.table)
     fields, lines = answer.fields, [*answer.lines]
     if model := answer.model:
         about = {"name": model.title, "checksum": model.checksum, "caveat": model.caveat}
         fields = fields | {"model": about | fields.get("model", {}), "population": model.population}
-        lines += wording.footer(model)
+        lines += wording.footer(model, answer.has_ratios)
     if arguments.json:
         print(json.dumps(fields, default=asdict, indent=2, allow_nan=False))
     else:
@@ -85,13 +92,30 @@ def identify(arguments: Namespace) -> Answer:
     store = twosec.Store(arguments.store, arguments.model)
     results = store.identify(*_clips(arguments), threshold=arguments.threshold, top=arguments.top or None)
     code = max(CODES[result.decision] for result in results)
-    return Answer({"results": results}, wording.identifications(results), code, store.model)
+    table = tables.identifications(results)
+    return Answer({"results": results}, wording.identifications(results), code, store.model, table)
 
 
 def verify(arguments: Namespace) -> Answer:
     store = twosec.Store(arguments.store, arguments.model)
     result = store.verify(arguments.name, _clip(arguments, arguments.file), threshold=arguments.threshold)
     return _compared(result, store.model, arguments.name)
+
+
+def search(arguments: Namespace) -> Answer:
+    store = twosec.Store(arguments.store, arguments.model)
+    result = store.search(arguments.name, *_clips(arguments), threshold=arguments.threshold)
+    is_found = any(finding.decision == "match" for finding in result.findings)
+    code = CANNOT_TELL if result.left_out else DONE if is_found else NO_MATCH
+    return Answer(vars(result), wording.search(result), code, store.model, tables.search(result))
+
+
+def diarize(arguments: Namespace) -> Answer:
+    model = Model.load(arguments.model)
+    options = {"out": arguments.out, "format": arguments.format, "overwrite": arguments.overwrite}
+    results = twosec.diarize(*_clips(arguments), model=model, **options)
+    code = CANNOT_TELL if any(result.problem for result in results) else DONE
+    return Answer({"results": results}, wording.diarisations(results), code, model, has_ratios=False)
 
 
 def compare(arguments: Namespace) -> Answer:
@@ -105,7 +129,8 @@ def compare(arguments: Namespace) -> Answer:
 def link(arguments: Namespace) -> Answer:
     model = Model.load(arguments.model)
     result = twosec.link(*_clips(arguments), model=model, threshold=arguments.threshold)
-    return Answer(vars(result), wording.linking(result), CANNOT_TELL if result.left_out else DONE, model)
+    code = CANNOT_TELL if result.left_out else DONE
+    return Answer(vars(result), wording.linking(result), code, model, tables.linking(result))
 
 
 def list_speakers(arguments: Namespace) -> Answer:
@@ -161,7 +186,7 @@ def train(arguments: Namespace) -> Answer:
 
 def _clip(arguments: Namespace, path: str, side: str = "") -> Clip:
     """An option for one side, such as --start-a, wins over the common one."""
-    options = ("channel", "start", "end")
+    options = ("channel", "start", "end", "voice", "speakers")
     given = [(name, vars(arguments).get(key)) for name in options for key in (name, f"{name}_{side}")]
     return Clip(path, **{name: value for name, value in given if value is not None})
 
@@ -197,6 +222,18 @@ COMMANDS = {
     "list": list_speakers,
     **{
         command.__name__: command
-        for command in (enroll, identify, verify, compare, link, remove, migrate, setup, train)
+        for command in (
+            enroll,
+            identify,
+            verify,
+            search,
+            compare,
+            link,
+            diarize,
+            remove,
+            migrate,
+            setup,
+            train,
+        )
     },
 }

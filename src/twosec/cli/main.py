@@ -49,7 +49,7 @@ def build_parser() -> argparse.ArgumentParser:
     enroll = command(
         "enroll",
         "add a speaker's recordings to a store, or a folder with one subfolder a speaker",
-        *("store", "span", "model", "json"),
+        *("store", "span", "voice", "model", "json"),
         usage="twosec enroll [options] STORE NAME AUDIO...\n       twosec enroll [options] STORE FOLDER",
     )
     enroll.add_argument("name", metavar="NAME | FOLDER")
@@ -61,24 +61,34 @@ def build_parser() -> argparse.ArgumentParser:
         "--force", action="store_true", help="also take another person's voice, or one that has another name"
     )
 
-    answering = ("span", "threshold", "model", "json")
-    identify = command("identify", "name the speaker of each recording, or say unknown", "store", *answering)
+    answering = ("span", "voice", "threshold", "model", "json")
+    identify = command(
+        "identify", "name each voice of each recording, or say unknown", "store", "csv", *answering
+    )
     identify.add_argument("audio", metavar="AUDIO", nargs="+", help="files or folders")
     identify.add_argument(
         "--top", metavar="N", type=int, default=5, help="ranks to show; 0 for all (default 5)"
     )
 
-    verify = command("verify", "say whether a recording is of an enrolled speaker", "store", *answering)
+    verify = command("verify", "say whether and where an enrolled speaker speaks", "store", *answering)
     verify.add_argument("name", metavar="NAME")
     verify.add_argument("file", metavar="AUDIO")
+
+    about = "find where an enrolled speaker may speak, in long or many recordings"
+    search = command("search", about, "store", "span", "threshold", "model", "csv", "json")
+    search.add_argument("name", metavar="NAME")
+    search.add_argument("audio", metavar="AUDIO", nargs="+", help="files or folders")
 
     compare = command("compare", "say whether two recordings are of one speaker", *answering)
     for side in "ab":
         compare.add_argument(side, metavar=side.upper(), help="an audio file")
         _add_span(compare, f"-{side}", f", in {side.upper()} alone")
+        _add_voice(compare, f"-{side}", f", in {side.upper()} alone")
 
-    link = command("link", "group recordings by speaker", *answering)
+    link = command("link", "group the voices of recordings by speaker", "csv", *answering)
     link.add_argument("audio", metavar="FOLDER", nargs="+", help="folders or files")
+
+    _add_diarize(command("diarize", "find who speaks when", "span", "model", "json"))
 
     command("list", "show who is enrolled", "store", "json")
     remove = command("remove", "erase speakers from a store", "store", "json")
@@ -103,6 +113,10 @@ def _add_shared(parser: argparse.ArgumentParser, wanted: tuple[str, ...]) -> Non
         )
     if "span" in wanted:
         _add_span(parser)
+    if "voice" in wanted:
+        _add_voice(parser)
+    if "csv" in wanted:
+        parser.add_argument("--csv", metavar="FILE", type=Path, help="also write the answer as a table")
     if "threshold" in wanted:
         about = "least log10 likelihood ratio of a match; the answer states the default"
         parser.add_argument("--threshold", metavar="X", type=float, help=about)
@@ -120,6 +134,26 @@ def _add_span(parser: argparse.ArgumentParser, suffix: str = "", remark: str = "
         parser.add_argument(
             f"--{edge}{suffix}", metavar="TIME", type=time, help=f"seconds or [h:]m:s{remark}"
         )
+
+
+def _add_voice(parser: argparse.ArgumentParser, suffix: str = "", remark: str = "") -> None:
+    parser.add_argument(f"--voice{suffix}", metavar="N", type=int, help=f"only this one of several{remark}")
+    _add_speakers(parser, suffix, remark)
+
+
+def _add_speakers(parser: argparse.ArgumentParser, suffix: str = "", remark: str = "") -> None:
+    about = f"how many people speak{remark} (default: found from the audio)"
+    parser.add_argument(f"--speakers{suffix}", metavar="N", type=int, help=about)
+
+
+def _add_diarize(diarize: argparse.ArgumentParser) -> None:
+    diarize.add_argument("audio", metavar="AUDIO", nargs="+", help="files or folders")
+    _add_speakers(diarize)
+    diarize.add_argument(
+        "--out", metavar="DIR", help="write DIR/STEM.rttm for each; beside the audio, answers use it"
+    )
+    diarize.add_argument("--format", default="rttm", help="rttm, textgrid or audacity (default %(default)s)")
+    diarize.add_argument("--overwrite", action="store_true", help="replace label files that hold other turns")
 
 
 def _add_setup(setup: argparse.ArgumentParser) -> None:

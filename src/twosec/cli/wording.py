@@ -7,7 +7,18 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from twosec.api.model import Model
-from twosec.api.results import Comparison, Enrolment, Identification, Linking, Recording, Speaker
+from twosec.api.results import (
+    Comparison,
+    Diarisation,
+    Enrolment,
+    Identification,
+    Linking,
+    Recording,
+    Search,
+    Speaker,
+)
+from twosec.api.voices import clock, turns_text, voice_name, when
+from twosec.io.formats.turns import total_seconds
 
 if TYPE_CHECKING:
     from twosec.api.training import Training
@@ -17,6 +28,7 @@ STRONGEST_LOG10_LR = 3
 GOOD_ENROLMENT_SECONDS = 8
 CLIPPED_SHARE = 0.005
 WIDTH = 100
+SHOWN_NON_MATCHES = 3
 SETUP_HINT = (
     "`twosec setup` adds a pretrained network, which makes far fewer errors than the shipped model, "
     "above all in noise and on calls. It downloads under 700 MB."
@@ -38,6 +50,7 @@ def identifications(results: Sequence[Identification]) -> Iterator[str]:
             yield _cannot_tell(result.recording)
             continue
         yield f"{_label(result.recording)}: {result.speaker or 'unknown'}"
+        yield from _times(result.recording)
         yield f"  {_condition(result.recording)}; a match needs log10 LR {result.threshold:+.2f}"
         width = max(len(candidate.name) for candidate in result.ranking)
         for rank, candidate in enumerate(result.ranking, 1):
@@ -58,13 +71,50 @@ def comparison(result: Comparison, who: str) -> Iterator[str]:
     other = "two speakers" if len(result.recordings) > 1 else "someone else"
     likelier, less_likely = (who, other) if result.log10_lr >= 0 else (other, who)
     yield f"  The speech is {times} times as likely from {likelier} as from {less_likely}."
-    yield from (f"  {_label(recording)}: {_condition(recording)}" for recording in result.recordings)
+    for recording in result.recordings:
+        yield f"  {_label(recording)}: {_condition(recording)}"
+        yield from (f"  {line}" for line in _times(recording))
+    for voice in result.voices[1:]:
+        if voice.log10_lr is None:
+            yield f"  {_cannot_tell(voice.recording)}"
+        else:
+            ratio = f"log10 LR {voice.log10_lr:+.2f}"
+            yield f"  {_label(voice.recording)}: {voice.decision}, {ratio}; {when(voice.recording)}"
+
+
+def search(result: Search) -> Iterator[str]:
+    """Every match and possible one, and the best few of the rest."""
+    decisions = [finding.decision for finding in result.findings]
+    matches, possible = decisions.count("match"), decisions.count("possible")
+    yield (
+        f"{result.name}: {matches} matched, {possible} possible, of {_count(len(decisions), 'passage')} "
+        f"in {clock(result.seconds)} of audio; a match needs log10 LR {result.threshold:+.2f}"
+    )
+    for found in result.findings[: matches + possible + SHOWN_NON_MATCHES]:
+        recording = found.recording
+        span = f"{clock(recording.start)}-{clock(recording.end or 0)}"
+        yield f"  {found.log10_lr:+6.2f}  {found.decision:8}  {_label(recording)}  {span}"
+    yield from map(_cannot_tell, result.left_out)
+
+
+def diarisations(results: Sequence[Diarisation]) -> Iterator[str]:
+    for result in results:
+        if not result.voices:
+            yield f"{result.file}: cannot tell: {result.problem}"
+            continue
+        written = f", written to {result.label_file}" if result.label_file else ""
+        yield f"{result.file}: {_count(len(result.voices), 'voice')}{written}"
+        for voice in result.voices:
+            channel = f", channel {voice.channel}" if voice.channel else ""
+            yield f"  voice {voice.number}{channel}: {turns_text(voice.turns)}"
+        if result.problem:
+            yield f"  {result.problem}"
 
 
 def linking(result: Linking) -> Iterator[str]:
     for number, group in enumerate(result.groups, 1):
         yield f"speaker {number}: {_count(len(group), 'recording')}"
-        yield from (f"  {_label(recording)}" for recording in group)
+        yield from (f"  {_label(item)}" + (f": {when(item)}" if item.turns else "") for item in group)
     yield from map(_cannot_tell, result.left_out)
     if result.groups:
         yield f"Groups join above a mean log10 LR of {result.threshold:+.2f}."
@@ -103,9 +153,11 @@ def set_up(result: "Training") -> Iterator[str]:
     yield "`twosec migrate STORE` moves an existing store to it."
 
 
-def footer(model: Model) -> Iterator[str]:
+def footer(model: Model, has_ratios: bool) -> Iterator[str]:
     yield ""
     yield f"Model {model.checksum[:12]}, {model.title}."
+    if not has_ratios:
+        return
     calibration = f"Likelihood ratios (LR) are calibrated for {model.population}."
     yield from textwrap.wrap(calibration, WIDTH, break_long_words=False, break_on_hyphens=False)
     if model.caveat:
@@ -123,11 +175,19 @@ def _cannot_tell(recording: Recording) -> str:
 
 
 def _label(recording: Recording) -> str:
-    return recording.file + (f", channel {recording.channel}" if recording.channel else "")
+    return ", ".join(filter(None, [recording.file, voice_name(recording)]))
+
+
+def _times(recording: Recording) -> Iterator[str]:
+    if recording.turns:
+        yield f"  speaks for {when(recording)}" + (
+            f", by {recording.label_file}" if recording.label_file else ""
+        )
 
 
 def _condition(recording: Recording) -> str:
-    quality, seconds = recording.quality, (recording.end or 0) - recording.start
+    quality = recording.quality
+    seconds = total_seconds(recording.turns or ((recording.start, recording.end or 0),))
     assert quality is not None
     used = f" in the {quality.seconds:.0f} s used of {seconds:.0f} s" if quality.seconds < seconds - 1 else ""
     clipped = f", {quality.clipped:.1%} clipped" if quality.clipped > CLIPPED_SHARE else ""

@@ -74,6 +74,15 @@ def find_spans(samples: Floats, rate: int, settings: SegmentSettings) -> Floats:
     return np.minimum(runs / FRAMES_PER_SECOND, len(samples) / rate)
 
 
+def peak_and_noise_distances(log_bands: Floats) -> tuple[Floats, Floats]:
+    """How far each frame lies below the loudest sound, and above the noise as a mean over its bands, dB."""
+    level = 10 * np.log10(np.exp(log_bands).sum(axis=1))
+    below_peak = _sustained_peak(level) - level
+    # Digital silence says nothing of the noise.
+    noise = _percentile(log_bands[below_peak < 90], _NOISE_PERCENTILE)
+    return below_peak, _DB_PER_NEPER * np.maximum(log_bands - noise, 0).mean(axis=1)
+
+
 def _loud_frames(samples: Floats, rate: int, range_db: float) -> Bools:
     """It needs no spectra, so it costs little more than reading the audio."""
     starts = np.arange(0, len(samples), rate / FRAMES_PER_SECOND).astype(np.intp)
@@ -101,12 +110,7 @@ class _Segmenter:
 
     @cached_property
     def sound(self) -> Bools:
-        level = self.level_db()
-        below_peak = _sustained_peak(level) - level
-        # Digital silence says nothing of the noise.
-        live = self.log_bands[below_peak < 90]
-        noise = _percentile(live, _NOISE_PERCENTILE)
-        snr = _DB_PER_NEPER * np.maximum(self.log_bands - noise, 0).mean(axis=1)
+        below_peak, snr = peak_and_noise_distances(self.log_bands)
         clear = (snr > self.settings.speech_snr_db) | (below_peak < _NEVER_NOISE_DB)
         return drop_short(clear & (below_peak < self.settings.speech_range_db), 3)
 

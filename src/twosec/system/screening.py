@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twosec.arrays import Floats
+from twosec.arrays import Floats, evenly_ordered
 from twosec.errors import UnusableAudio
 from twosec.features.augment.channels import TELEPHONE_RATE
 from twosec.features.vad.screening import Kind, kind_of_sound
@@ -97,5 +97,4 @@ def split_into_stretches(spans: Spans) -> list[Spans]:
         inside = slice(np.searchsorted(ends, first, "right"), np.searchsorted(starts, last))
         times = np.column_stack([starts[inside], ends[inside]]).clip(first, last) + gaps_before[inside, None]
         stretches.append(tuple((start, end) for start, end in times.tolist() if end - start > SLIVER_SECONDS))
-    golden_ratio = (1 + 5**0.5) / 2
-    return [stretches[place] for place in sorted(range(count), key=lambda place: place * golden_ratio % 1)]
+    return evenly_ordered(stretches)

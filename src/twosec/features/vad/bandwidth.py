@@ -21,6 +21,7 @@ from twosec.features.vad.spans import drop_short, find_runs
 
 BAND_HZ = 250
 TELEPHONE_NYQUIST = 4000
+WIDEBAND_HZ, WIDEBAND_RATE = 5500, 16000
 FRAMES = SpectrumSettings(
     sample_frequency=0,
     frame_length=32,

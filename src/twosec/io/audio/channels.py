@@ -87,14 +87,14 @@ class ChannelComparison:
     def has_separate_sound(self, channel: int, other: int) -> bool:
         """Whether `channel` is at times much louder than its usual ratio to `other` would make it."""
         power, others = self.powers[channel], self.powers[other]
-        loud_there = _is_active(others)
+        loud_there = is_active(others)
         usual_ratio = np.median(power[loud_there] / others[loud_there])
         # Delay and reverberation let a sound outlast the other channel's by a frame or two.
         nearby = sliding_window_view(np.pad(others, 2, "edge"), 5).max(axis=1)
         explained = 10 ** (SEPARATE_DB / 10) * usual_ratio * nearby + 10 ** (
             ABOVE_NOISE_DB / 10
         ) * np.quantile(power, 0.1)
-        active = _is_active(power)
+        active = is_active(power)
         count = np.count_nonzero(active & (power > explained))
         return bool(
             count
@@ -131,7 +131,7 @@ def _coherent_power(spectra: Complexes) -> Floats:
     )
 
 
-def _is_active(power: Floats) -> Bools:
+def is_active(power: Floats) -> Bools:
     """Near the level of the loud frames, which one click does not set."""
     loud = np.sort(power)[-1 - min(len(power) // 50, 10)] or power.max()
     return np.asarray(power > loud * 10 ** (-_ACTIVE_DB / 10))

@@ -18,6 +18,9 @@ from twosec.settings import Settings, option
 SUFFIXES = (".textgrid", ".rttm", ".txt", ".lab")
 MOST_SPEAKERS = 6
 
+Turns = dict[tuple[str, str], list[tuple[float, float]]]
+"""An RTTM's turns as they are written, by speaker and channel."""
+
 _NOT_SPEECH = re.compile(
     r"|sil|silent|silence|sp|spn|pau|pause|noise|music|overlap|unknown|non[ _-]?speech"
     r"|h?#|[_?-]+|\[.*\]|<.*>",
@@ -63,7 +66,7 @@ def read_voices(path: Path | str, settings: TurnSettings, channels: int = 1) -> 
         tiers = {turns[0]: tiers[turns[0]]}
     voices = [_voice(name, intervals) for name, intervals in tiers.items()]
     distinct: list[Voice] = []
-    for voice in sorted(voices, key=lambda voice: -_seconds(voice.spans)):
+    for voice in sorted(voices, key=lambda voice: -total_seconds(voice.spans)):
         is_side = channels > 1 and voice.channel is not None
         if voice.spans and (is_side or not any(_lies_within(voice, other) for other in distinct)):
             distinct.append(voice)
@@ -74,7 +77,11 @@ def read_voices(path: Path | str, settings: TurnSettings, channels: int = 1) -> 
 
 def read_rttm(path: Path | str) -> dict[str, list[Voice]]:
     """By the file that each line names."""
-    turns: dict[str, dict[tuple[str, str], list[tuple[float, float]]]] = {}
+    return {name: _rttm_voices(speakers) for name, speakers in read_rttm_turns(path).items()}
+
+
+def read_rttm_turns(path: Path | str) -> dict[str, Turns]:
+    turns: dict[str, Turns] = {}
     for line in read_typed_lines(path):
         fields = line.text.split()
         if len(fields) < 8 and not line.text.startswith((";", "#")):
@@ -83,7 +90,7 @@ def read_rttm(path: Path | str) -> dict[str, list[Voice]]:
             start, duration = (_time(text, line) for text in fields[3:5])
             spans = turns.setdefault(fields[1], {}).setdefault((fields[7], fields[2].upper()), [])
             spans.append((start, start + duration))
-    return {name: _rttm_voices(speakers) for name, speakers in turns.items()}
+    return turns
 
 
 def merged(spans: Iterable[tuple[float, float]]) -> Spans:
@@ -97,7 +104,11 @@ def merged(spans: Iterable[tuple[float, float]]) -> Spans:
     return tuple(joined)
 
 
-def _rttm_voices(turns: dict[tuple[str, str], list[tuple[float, float]]]) -> list[Voice]:
+def total_seconds(spans: Spans) -> float:
+    return float(np.diff(np.reshape(spans, (-1, 2))).sum())
+
+
+def _rttm_voices(turns: Turns) -> list[Voice]:
     # Diarisers write the same channel on every line, whatever the audio has.
     is_stated = len(turns) == 1 or len({channel for _, channel in turns}) > 1
     first = 0 if any(channel == "0" for _, channel in turns) else 1
@@ -161,9 +172,5 @@ def _voice(label: str, intervals: list[Interval]) -> Voice:
 
 
 def _lies_within(voice: Voice, other: Voice) -> bool:
-    outside = _seconds(merged([*voice.spans, *other.spans])) - _seconds(other.spans)
-    return outside < (1 - _SAME_SPEECH) * _seconds(voice.spans)
-
-
-def _seconds(spans: Spans) -> float:
-    return float(np.diff(np.reshape(spans, (-1, 2))).sum())
+    outside = total_seconds(merged([*voice.spans, *other.spans])) - total_seconds(other.spans)
+    return outside < (1 - _SAME_SPEECH) * total_seconds(voice.spans)

@@ -17,6 +17,7 @@ from twosec.io.data.directory import DataDir
 from twosec.io.data.utterance import Utterance, file_source
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.folders import visible_files
+from twosec.io.formats.label_files import Segmentations
 from twosec.io.formats.results import read_csv, write_csv
 from twosec.io.formats.turns import TurnSettings
 from twosec.io.output import OutputDir
@@ -24,7 +25,7 @@ from twosec.io.output.fingerprint import file_sha256
 from twosec.io.tables import speaker_id, write_skipped
 from twosec.io.text import NOTES, read_lines, write_lines
 from twosec.pipeline.features import skipped_remark
-from twosec.recipes.forensic.sides import Segmentations, Side, find_sides, side_letter
+from twosec.recipes.forensic.sides import Side, find_sides, side_letter
 from twosec.recipes.forensic.truth import read_truth
 from twosec.settings import option
 
