@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Keep the speech of a data directory, by the limits of the `twosec` command, and measure its quality.
 
-Writes a copy with a `spans` table and quality.csv. Stretches of noise or music are dropped and pauses are
-shortened to a second, unless the utterance has spans already. One with too little speech is left out.
+Writes a copy with a `spans` table and quality.csv. Noise, music and tones are cut out and long pauses are
+shortened, unless the utterance has spans already. One with too little speech is left out.
 
 Example: steps/screen.py data/calls data/calls_speech
 """

@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 import pytest
 import soundfile
-from sounds import RATE, narrow, noise, said, stereo, tune, write
+from sounds import OTHER_SOUNDS, RATE, narrow, noise, said, stereo, tune, write
 
 from twosec import Clip, UserError
 from twosec.api.clips import all_clips, clips_by_speaker
@@ -88,7 +88,33 @@ def test_impossible_choices_are_errors(choices):
 def test_music_between_speech_is_passed_over():
     speech = said(0, 0, 8)[0][: 8 * RATE], RATE
     screened = screen_single_speaker(Clip(joined(speech, tune(8), speech)))
-    assert screened.seconds == pytest.approx(16, abs=0.5)
+    assert screened.seconds == pytest.approx(16, abs=0.2)
+
+
+@pytest.mark.parametrize("name", ["ringing", "keys", "melody", "drum loop", "wail", "hiss", "barks"])
+@pytest.mark.parametrize("place", [0, 1, 2])
+def test_only_the_speech_is_kept_and_measured(name, place):
+    sound, parts = OTHER_SOUNDS[name]()[: 3 * RATE // 2].astype("f"), [said(0), said(0, 1)]
+    alone = screen_single_speaker(Clip(joined(*parts)))
+    parts.insert(place, (2 * sound / sound.std() * alone.samples.std(), RATE))
+    padded = screen_single_speaker(Clip(joined(*parts)))
+    assert padded.seconds == pytest.approx(alone.seconds, abs=0.35)
+    assert np.sum(padded.samples**2) == pytest.approx(np.sum(alone.samples**2), rel=0.03)
+    assert padded.recording.quality.speech_seconds == pytest.approx(
+        alone.recording.quality.speech_seconds, abs=0.2
+    )
+
+
+@pytest.mark.parametrize(("pause", "kept"), [(0.25, 0.25), (5, 0.4)])
+def test_only_long_pauses_are_shortened(pause, kept):
+    samples, _ = joined(said(0), (np.zeros(round(pause * RATE), "f"), RATE), said(0, 1))
+    screened = screen_single_speaker(Clip((samples, RATE)))
+    assert screened.seconds == pytest.approx(len(samples) / RATE - pause + kept, abs=0.2 * (kept < pause))
+
+
+def test_speech_before_a_minute_of_hold_music_is_found():
+    screened = screen_single_speaker(Clip(joined(said(0), tune(60))))
+    assert screened.seconds == pytest.approx(len(said(0)[0]) / RATE, abs=0.2)
 
 
 def test_a_long_recording_is_sampled_all_along_in_little_memory(tmp_path):

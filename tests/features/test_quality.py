@@ -3,12 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from sounds import RATE, noise, note, said, tune
+from sounds import RATE, noise, said
 
-from twosec.features.augment.channels import telephone_band, transcode
 from twosec.features.vad.quality import measure_quality
-from twosec.features.vad.screening import kind_of_sound
-from twosec.io.audio import audio_files, read_audio
 
 
 def with_pauses(seconds=1.0):
@@ -44,41 +41,3 @@ def test_any_samples_give_finite_measures(samples):
     quality = measure_quality(samples, 8000)
     assert np.isfinite(list(vars(quality).values())).all()
     assert 0 <= quality.speech_seconds <= quality.seconds + 1e-9
-    assert kind_of_sound(np.resize(samples, 4000), 8000) in ("speech", "silence", "noise", "music")
-
-
-@pytest.mark.parametrize("speaker", range(4))
-def test_speech_is_speech_at_any_gain(speaker):
-    assert {kind_of_sound(gain * said(speaker)[0], RATE) for gain in (1e-6, 1, 1e4)} == {"speech"}
-
-
-def test_real_speech_is_speech_in_noise_and_on_a_line(corpora):
-    hiss, kinds = noise(8)[0], []
-    for path in audio_files(corpora / "timit-sample")[::4]:
-        samples = read_audio(path).samples
-        at_10_db = samples + 3.2 * samples.std() * hiss[: len(samples)]
-        kinds += (
-            kind_of_sound(degraded, RATE)
-            for degraded in (at_10_db, transcode(telephone_band(samples, RATE), RATE, "gsm"))
-        )
-    assert kinds.count("speech") >= 0.97 * len(kinds) > 70
-
-
-SOUNDS = {
-    "zeros": ("silence", np.zeros(RATE, "f")),
-    "offset": ("silence", np.full(RATE, 0.25, "f")),
-    "hiss": ("noise", noise()[0]),
-    "rumble": ("noise", np.cumsum(noise()[0])),
-    "bursts": ("noise", noise()[0] * (np.arange(3 * RATE) % 6000 < 3000)),
-    "hum": ("music", note(100, 2)),
-    "melody": ("music", tune()[0]),
-    "quick melody": ("music", tune(beat=0.125)[0]),
-    "chords": ("music", tune(chord=(1, 1.26, 1.5))[0]),
-    "sung note": ("music", np.pad(note(220, 1.5, vibrato=0.03), RATE // 2)),
-}
-
-
-@pytest.mark.parametrize("name", SOUNDS)
-def test_other_sounds_are_not_speech(name):
-    kind, samples = SOUNDS[name]
-    assert kind_of_sound(samples, RATE) == kind

@@ -93,7 +93,7 @@ def screen(file: AudioFile, recording: Recording, enough_seconds: float = MAX_SE
     try:
         stretches = speech_stretches(file, (recording.channel or 1) - 1, spans, enough_seconds)
         in_order = sorted(stretches, key=lambda stretch: stretch.spans)
-        samples = np.concatenate([stretch.samples for stretch in in_order])
+        samples = np.concatenate([stretch.samples for stretch in in_order])[: MAX_SECONDS * file.rate]
         quality = measure_quality(samples, file.rate)
         recording = replace(recording, quality=quality)
         check_speech_seconds(quality.speech_seconds)

@@ -1,6 +1,6 @@
 """Screening over a data directory: each utterance's speech and its quality."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import astuple, fields, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -8,12 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from twosec.errors import UserError, first_reasons
-from twosec.features.segmentation import SegmentSettings, find_spans
 from twosec.features.vad.quality import Quality, measure_quality
-from twosec.features.vad.spans import intersect_spans
 from twosec.io.audio import AudioFile
 from twosec.io.data.directory import DataDir
-from twosec.io.data.long_audio import pieces, read_excerpt, seconds_of
+from twosec.io.data.long_audio import read_excerpt, seconds_of
 from twosec.io.data.utterance import Spans, Utterance
 from twosec.io.data.utterance_audio import check_recordings, open_utterances, side_of, skipping
 from twosec.io.formats.results import read_csv, write_csv
@@ -24,10 +22,9 @@ from twosec.jobs.pool import Jobs
 from twosec.pipeline.features import skipped_remark
 from twosec.progress import progress
 from twosec.system.conditioning import within_spans
-from twosec.system.screening import check_sample_rate, check_speech_seconds, speech_stretches
+from twosec.system.screening import check_sample_rate, check_speech_seconds, spans_within, speech_stretches
 
 QUALITY = "quality.csv"
-MAX_PAUSE_SECONDS = 1.0
 
 
 class _Speech(NamedTuple):
@@ -77,7 +74,7 @@ def _screen(utterance: Utterance, recording: AudioFile) -> _Speech:
     if utterance.spans is None:
         spans = _find_speech(utterance, recording)
     else:
-        spans = _within(utterance.spans, 0, seconds)
+        spans = spans_within(utterance.spans, 0, seconds)
     check_speech_seconds(sum(end - start for start, end in spans))
     excerpt, (samples, rate) = read_excerpt(replace(utterance, spans=spans), recording)
     quality = measure_quality(within_spans(samples, rate, np.reshape(excerpt.spans or (), (-1, 2))), rate)
@@ -88,19 +85,5 @@ def _screen(utterance: Utterance, recording: AudioFile) -> _Speech:
 def _find_speech(utterance: Utterance, recording: AudioFile) -> Spans:
     """In seconds from the utterance's start. Long pauses, as while the other side talks, are shortened."""
     offset, end = utterance.start, utterance.start + seconds_of(utterance, recording)
-    # Where nothing stands out, all of it is examined, so that the refusal says what it is.
-    active = _within(merged(_active_spans(utterance, recording)), offset, end) or ((offset, end),)
-    stretches = speech_stretches(recording, side_of(utterance, recording), active)
+    stretches = speech_stretches(recording, side_of(utterance, recording), ((offset, end),))
     return merged((start - offset, stop - offset) for stretch in stretches for start, stop in stretch.spans)
-
-
-def _active_spans(utterance: Utterance, recording: AudioFile) -> Iterator[tuple[float, float]]:
-    for piece in pieces(utterance, recording):
-        audio = recording.read(piece.start, piece.end, side_of(piece, recording))
-        for start, end in (piece.start + find_spans(*audio, SegmentSettings())).tolist():
-            yield start - MAX_PAUSE_SECONDS / 2, end + MAX_PAUSE_SECONDS / 2
-
-
-def _within(spans: Spans, first: float, last: float) -> Spans:
-    inside = intersect_spans(np.reshape(spans, (-1, 2)), np.array([[first, last]]))
-    return tuple((start, end) for start, end in inside.tolist())

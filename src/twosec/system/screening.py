@@ -14,24 +14,24 @@ import numpy as np
 from twosec.arrays import Floats, evenly_ordered
 from twosec.errors import UnusableAudio
 from twosec.features.augment.channels import TELEPHONE_RATE
-from twosec.features.vad.screening import Kind, kind_of_sound
+from twosec.features.vad.screening import kept_spans, screen_sound
 from twosec.io.audio import AudioFile
 from twosec.io.data.utterance import Spans
 
 MIN_SAMPLE_RATE = TELEPHONE_RATE
 MIN_SPEECH_SECONDS = 0.6
-STRETCH_SECONDS = 4.0
+STRETCH_SECONDS, LONG_STRETCH_SECONDS = 4.0, 30.0
+CONTEXT_SECONDS = 0.8
+"""Heard on either side of a stretch, so that a word at its edge is judged like any other."""
 # A cut beside the edge of a span may leave less than a sample.
 SLIVER_SECONDS = 1 / MIN_SAMPLE_RATE
-# Now and then a stretch of music passes for speech, so a few among many count for nothing.
-MAX_MUSIC_PER_SPEECH = 1.5
 # Below two steps of 16-bit audio lies only dither. This chooses the words of a refusal, never the verdict.
 DITHER_LEVEL = 2 / 32768
 
 _REASONS = {
     "silence": "it is silent",
     "noise": "it is noise, with no voice that stands out of it",
-    "music": "it is mostly music, song or tones; if there is speech in it, choose that span",
+    "music": "it is music, song or tones, with no speech that stands out of it",
 }
 
 
@@ -40,7 +40,7 @@ class NoSpeech(UnusableAudio):
 
 
 class Stretch(NamedTuple):
-    """A few seconds of a recording."""
+    """The speech in a part of a recording."""
 
     spans: Spans
     samples: Floats
@@ -61,28 +61,51 @@ def check_speech_seconds(seconds: float) -> None:
 def speech_stretches(
     file: AudioFile, channel: int | None, spans: Spans, enough_seconds: float = math.inf
 ) -> Iterator[Stretch]:
-    """The stretches of `spans` that are speech, until there is enough. `channel` counts from 0.
+    """The speech in `spans`, a stretch at a time, until there is enough. `channel` counts from 0.
 
-    They come in the order of `split_into_stretches`, one at a time, so memory doesn't grow with the file.
-    The verdict on the whole comes after the last: use none of them before that.
+    They come in the order of `split_into_stretches`, and memory doesn't grow with the file.
     """
-    check_speech_seconds(sum(end - start for start, end in spans))
-    kinds: Counter[Kind] = Counter()
-    for stretch in split_into_stretches(spans):
-        samples = np.concatenate([file.read(start, end, channel).samples for start, end in stretch])
-        kind = kind_of_sound(samples, file.rate)
-        kinds["silence" if kind == "noise" and samples.std() < DITHER_LEVEL else kind] += 1
-        if kind == "speech":
-            yield Stretch(stretch, samples)
-        if kinds["speech"] * STRETCH_SECONDS >= enough_seconds:
+    seconds = sum(end - start for start, end in spans)
+    check_speech_seconds(seconds)
+    heard: Counter[str] = Counter()
+    # Short stretches sample a long recording evenly, and long ones waste less on their context.
+    for stretch in split_into_stretches(
+        spans, STRETCH_SECONDS if seconds > enough_seconds else LONG_STRETCH_SECONDS
+    ):
+        around = spans_within(spans, stretch[0][0] - CONTEXT_SECONDS, stretch[-1][1] + CONTEXT_SECONDS)
+        pieces = [file.read(start, end, channel).samples for start, end in around]
+        samples = np.concatenate(pieces)
+        screening = screen_sound(samples, file.rate)
+        if samples.std() >= DITHER_LEVEL:
+            heard.update(music=screening.music.sum(), noise=screening.noise.sum() + 1)
+        parts = list(_kept_parts(kept_spans(screening.kept), around, pieces, file.rate, stretch))
+        if parts:
+            times, kept = zip(*parts, strict=True)
+            yield Stretch(times, np.concatenate(kept))
+            heard["speech"] += sum(map(len, kept))
+        if heard["speech"] >= enough_seconds * file.rate:
             break
-    if kinds["music"] > MAX_MUSIC_PER_SPEECH * kinds["speech"]:
-        raise NoSpeech(_REASONS["music" if kinds["speech"] or kinds["music"] >= kinds["noise"] else "noise"])
-    if not kinds["speech"]:
-        raise NoSpeech(_REASONS["noise" if kinds["noise"] else "silence"])
+    if not heard["speech"]:
+        raise NoSpeech(_REASONS[heard.most_common(1)[0][0] if heard else "silence"])
 
 
-def split_into_stretches(spans: Spans) -> list[Spans]:
+def _kept_parts(
+    kept: Floats, spans: Spans, pieces: list[Floats], rate: int, stretch: Spans
+) -> Iterator[tuple[tuple[float, float], Floats]]:
+    """Each part's times in the file, and its samples. `kept` is in seconds of the joined pieces."""
+    for (start, end), piece in zip(spans, pieces, strict=True):
+        for times in spans_within(kept + start, max(start, stretch[0][0]), min(end, stretch[-1][1])):
+            first, last = (round(time * rate) - round(start * rate) for time in times)
+            yield times, piece[first:last]
+        kept = kept - len(piece) / rate
+
+
+def spans_within(spans: Spans | Floats, first: float, last: float) -> Spans:
+    inside = np.reshape(spans, (-1, 2)).clip(first, last)
+    return tuple((start, end) for start, end in inside[np.diff(inside).ravel() > SLIVER_SECONDS].tolist())
+
+
+def split_into_stretches(spans: Spans, seconds: float = STRETCH_SECONDS) -> list[Spans]:
     """Equal shares of the time in `spans`, which are sorted and don't overlap.
 
     They are in an order in which the first few, however many, lie evenly over the whole.
@@ -91,7 +114,7 @@ def split_into_stretches(spans: Spans) -> list[Spans]:
     # The shares are cut on a time axis without the gaps.
     gaps_before = np.cumsum(starts - np.r_[starts[0], ends[:-1]])
     starts, ends = starts - gaps_before, ends - gaps_before
-    count = max(round((ends[-1] - starts[0]) / STRETCH_SECONDS), 1)
+    count = max(round((ends[-1] - starts[0]) / seconds), 1)
     stretches = []
     for first, last in itertools.pairwise(np.linspace(starts[0], ends[-1], count + 1)):
         inside = slice(np.searchsorted(ends, first, "right"), np.searchsorted(starts, last))

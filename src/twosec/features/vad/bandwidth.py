@@ -151,7 +151,9 @@ class _Levels:
 
 def _lasting(values: NDArray[Any]) -> NDArray[Any]:
     """What is reached in each of several frames in a row."""
-    return np.asarray(sliding(values, _LASTING_FRAMES).min(axis=-1)[_LASTING_FRAMES // 2 : -1])
+    for _ in range(_LASTING_FRAMES - 1):
+        values = np.minimum(values[:-1], values[1:])
+    return values
 
 
 def _crest_db(samples: Floats) -> float:

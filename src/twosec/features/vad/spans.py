@@ -9,7 +9,8 @@ FRAMES_PER_SECOND = 100
 
 def find_runs(chosen: Bools) -> Ints:
     """[runs, 2]: the first frame of each stretch of chosen frames, and the frame after its last."""
-    return np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
+    padded = np.concatenate([[False], chosen, [False]])
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
 
 
 def mark_runs(runs: Ints, frames: int) -> Bools:
