@@ -14,6 +14,7 @@ import numpy as np
 from twosec.arrays import Floats, evenly_ordered
 from twosec.errors import UnusableAudio
 from twosec.features.augment.channels import TELEPHONE_RATE
+from twosec.features.vad.cues import STEPS_PER_SECOND
 from twosec.features.vad.screening import kept_spans, screen_sound
 from twosec.io.audio import AudioFile
 from twosec.io.data.utterance import Spans
@@ -64,10 +65,12 @@ def speech_stretches(
     """The speech in `spans`, a stretch at a time, until there is enough. `channel` counts from 0.
 
     They come in the order of `split_into_stretches`, and memory doesn't grow with the file.
+    The verdict on the whole comes after the last: use none of them before that.
     """
     seconds = sum(end - start for start, end in spans)
     check_speech_seconds(seconds)
-    heard: Counter[str] = Counter()
+    speech_seconds = 0.0
+    other_steps: Counter[str] = Counter()
     # Short stretches sample a long recording evenly, and long ones waste less on their context.
     for stretch in split_into_stretches(
         spans, STRETCH_SECONDS if seconds > enough_seconds else LONG_STRETCH_SECONDS
@@ -77,16 +80,17 @@ def speech_stretches(
         samples = np.concatenate(pieces)
         screening = screen_sound(samples, file.rate)
         if samples.std() >= DITHER_LEVEL:
-            heard.update(music=screening.music.sum(), noise=screening.noise.sum() + 1)
+            other_steps.update(music=screening.music.sum(), noise=screening.noise.sum() + 1)
         parts = list(_kept_parts(kept_spans(screening.kept), around, pieces, file.rate, stretch))
         if parts:
             times, kept = zip(*parts, strict=True)
             yield Stretch(times, np.concatenate(kept))
-            heard["speech"] += sum(map(len, kept))
-        if heard["speech"] >= enough_seconds * file.rate:
+            speech_seconds += sum(map(len, kept)) / file.rate
+        if speech_seconds >= enough_seconds:
             break
-    if not heard["speech"]:
-        raise NoSpeech(_REASONS[heard.most_common(1)[0][0] if heard else "silence"])
+    # A scrap of speech amid other sounds is most likely one of them.
+    if not speech_seconds or speech_seconds < MIN_SPEECH_SECONDS < other_steps.total() / STEPS_PER_SECOND:
+        raise NoSpeech(_REASONS[other_steps.most_common(1)[0][0] if other_steps else "silence"])
 
 
 def _kept_parts(

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from twosec.arrays import Floats
+from twosec.features.framing import frame_starts
 from twosec.features.segmentation import SegmentSettings, find_spans
+from twosec.features.spectral.spectrum import power_spectra
 from twosec.features.vad.bandwidth import FRAMES, LEAST_FRAMES, is_live, speech_bandwidth
 from twosec.features.vad.spans import drop_short
 
@@ -32,10 +34,12 @@ def measure_quality(samples: Floats, rate: int) -> Quality:
         return Quality(seconds, 0.0, -MAX_SNR_DB, 0.0, 0.0)
     clipped, samples = _clipped_share(samples), samples / np.abs(samples).max()
     spans = find_spans(samples, rate, SegmentSettings())
-    length = FRAMES.shift_at(rate)
-    power = samples[: len(samples) // length * length].reshape(-1, length).var(axis=1)
+    starts = frame_starts(len(samples), rate, FRAMES)
+    power = np.concatenate(
+        [block.power.sum(axis=1) for block in power_spectra(samples, starts, rate, FRAMES)]
+    )
     live = is_live(power)
-    is_speech = np.searchsorted(spans.ravel(), (np.arange(len(power)) + 0.5) * length / rate) % 2 == 1
+    is_speech = np.searchsorted(spans.ravel(), starts / rate + FRAMES.frame_length / 2000) % 2 == 1
     if not (live & is_speech).any():
         return Quality(seconds, 0.0, -MAX_SNR_DB, 0.0, clipped)
     snr = _snr_db(power[live & is_speech], power[live])
