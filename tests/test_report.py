@@ -64,8 +64,8 @@ def test_the_headline_ranks_the_systems():
     assert finding(Result("", "", "", "accuracy_difference", -2, -3, -1)) == "worse"
 
 
-@pytest.mark.parametrize(("low", "shown"), [(-724.94, "too few errors"), (8.2, "17 (8 to 26)")])
-def test_a_share_of_next_to_no_errors_is_not_printed(low, shown):
+@pytest.mark.parametrize(("low", "shown"), [(-724.94, ""), (8.2, "17 (8 to 26)")])
+def test_the_share_of_errors_cut_is_printed_only_for_a_clear_gain(low, shown):
     gains = [
         Result("gain", "a+b", "all", metric, 17, low, 26, parameters={"protocol": "folds"})
         for metric in ("accuracy_difference", "error_reduction")

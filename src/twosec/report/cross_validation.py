@@ -16,17 +16,14 @@ def gain_table(results: Sequence[Result], protocol: str) -> Table:
     def key(result: Result) -> tuple[str, ...]:
         return result.test_set, result.system, result.get("baseline"), *map(result.get, marks)
 
-    cuts = {key(result): _errors_cut(result) for result in select(gains, metric="error_reduction")}
-    rows = [
-        (*key(gain), finding(gain), f"{gain.value:+.2f}", interval_text(gain), cuts.get(key(gain), ""))
-        for gain in select(gains, metric="accuracy_difference")
-    ]
+    cuts = {
+        key(cut): f"{cut.value:.0f} ({cut.low:.0f} to {cut.high:.0f})"
+        for cut in select(gains, metric="error_reduction")
+    }
+    rows = []
+    for gain in select(gains, metric="accuracy_difference"):
+        # Short of a clear gain, the share's interval can run to minus hundreds, and says nothing.
+        cut = cuts.get(key(gain), "") if gain.low > 0 else ""
+        rows.append((*key(gain), finding(gain), f"{gain.value:+.2f}", interval_text(gain), cut))
     labels = ("test set", "system", "against the best", *marks, "finding")
     return sorted_table((*labels, "points gained", "95 % interval", "errors cut, %"), rows, len(labels))
-
-
-def _errors_cut(reduction: Result) -> str:
-    """A share of the baseline's errors has no useful bound if resampling can leave it next to none."""
-    if not reduction.low >= -100:
-        return "too few errors"
-    return f"{reduction.value:.0f} ({reduction.low:.0f} to {reduction.high:.0f})"

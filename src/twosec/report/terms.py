@@ -22,7 +22,7 @@ TERMS = {
     "trials": "how many decisions the figure rests on",
     "p": "the chance of so large a difference between systems that are equally good",
     "within chance": "the difference's interval includes zero",
-    "errors cut": "the percentage of the baseline's errors that the system doesn't make",
+    "errors cut": "of a clear gain, the share of the baseline's errors that goes, with its interval",
     "SNR": "signal-to-noise ratio, dB",
     "mfcc": "mel-frequency cepstral coefficients: the shape of the spectrum",
     "nrd": "Normalized Relative Delays: the phases of the harmonics, relative to the fundamental's",

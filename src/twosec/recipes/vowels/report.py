@@ -34,7 +34,6 @@ TERMS = {
     "glottal": "NAQ, QOQ, H1-H2 and HRF of the glottal flow, found by inverse filtering",
     "pulse": "one period of the glottal flow",
     "voice_quality": "jitter, shimmer and the harmonics-to-noise ratio",
-    "too few errors": "the baseline makes so few that their share has no useful interval",
     **{name: f"naming the {target}, from every recording" for name, (target, _) in COMPARISONS.items()},
     **{
         f"{name}{suffix}{pieces}": f"{meaning}; the {target} is named{decision}"
