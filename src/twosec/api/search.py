@@ -124,7 +124,7 @@ def _threshold(model: Model, scored: Sequence[Scored], given: float | None) -> f
     threshold = match_threshold(given, max(len(candidates), 1))
     if given is not None or not candidates:
         return threshold
-    bound = min(getattr(model.system(c.band), "greatest_llr", math.inf) for c in candidates) / math.log(10)
+    bound = min(model.system(candidate.band).greatest_llr for candidate in candidates) / math.log(10)
     return min(threshold, max(bound - BELOW_BOUND, MIN_MATCH_THRESHOLD))
 
 

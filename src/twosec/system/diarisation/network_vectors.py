@@ -50,6 +50,6 @@ class NetworkVectors:
 
         def vectors() -> Floats:
             raw = np.vstack([batch.result() for batch in batches])[np.argsort(order)]
-            return unit_length(np.stack([*map(self.backend.vector, raw[:, None])]))  # type: ignore
+            return unit_length(np.stack([*map(self.backend.vector, raw[:, None])]))
 
         return vectors
