@@ -39,6 +39,7 @@ def rttm(*turns):
         ("e", {"txt": "0\t1\tAna\n1\t2\tRui"}, [("tap.1-Ana", 0, EARLY), ("tap.1-Rui", 0, LATE)]),
         ("le", {"txt": "0\t1\tAna\n1\t2\tRui"}, [("tap.1-B", 1, EARLY), ("tap.1-A", 0, LATE)]),
         ("el", {"rttm": rttm(("renamed", 2, 0, "x"))}, [("tap.1", 1, EARLY)]),
+        ("le", {"rttm": rttm(("tap.1", 1, 0, "x"))}, [("tap.1", 1, EARLY)]),
         ("e", {"All": rttm(("other", 1, 0, "x"), ("TAP.1.wav", 1, 1, "x"))}, [("tap.1", 0, LATE)]),
     ],
 )
@@ -58,3 +59,17 @@ def test_the_voices_of_a_file(tmp_path, channels, files, expected):
 def test_faults_are_named(tmp_path, channels, files, error, message):
     with pytest.raises(error, match=message):
         sides(tmp_path, channels, **files)
+
+
+def test_a_lone_speaker_on_channel_1_is_not_taken_from_their_echo(tmp_path):
+    voice, other = np.random.default_rng(0).uniform(-0.3, 0.3, (2, 4 * RATE))
+    voice[2 * RATE :], other[: 2 * RATE] = 0, 0
+    (tmp_path / "tap.rttm").write_text(rttm(("tap", 1, 0, "x")))
+    segmentations = Segmentations(TurnSettings())
+    segmentations.add([tmp_path / "tap.rttm"])
+    for side_a in (0.1 * np.roll(voice, 2000), 0.1 * np.roll(voice, 2000) + other):
+        soundfile.write(tmp_path / "tap.wav", np.column_stack([side_a, voice]), RATE)
+        assert [side.channel for side in find_sides(tmp_path / "tap.wav", segmentations)] == [1]
+    soundfile.write(tmp_path / "tap.wav", np.column_stack([other[::-1], voice]), RATE)
+    with pytest.raises(UserError, match="doesn't settle which channel"):
+        find_sides(tmp_path / "tap.wav", segmentations)

@@ -116,7 +116,9 @@ def test_any_text_gives_ordered_spans_or_a_message(tmp_path_factory, suffix, wor
     ("labels", "voices"),
     [
         ("Ana ana. Jose\u0301 José", ["Ana", "José"]),
-        ("S1 S2 unknown S3", ["S1", "S2", "S3"]),
+        ("S1 S2 unknown S3", ["S1", "S2", "S3", "unknown"]),
+        ("Officer Unknown [cough] <unk>", ["Officer", "Unknown"]),
+        ("Officer ? [unknown]", ["?", "Officer", "[unknown]"]),
         ("suspect agent caller " * 2, ["agent", "caller", "suspect"]),
         ("a e i " * 2, [""]),
     ],
@@ -167,3 +169,13 @@ def test_any_intervals_give_ordered_spans_or_a_message(tmp_path_factory, words):
     path.write_text('"ooTextFile" "TextGrid" 0 9 1 "IntervalTier" "t" 0 9 1 ' + " ".join(words))
     with suppress(UserError):
         assert all((np.diff([-1e-9, *np.ravel(voice.spans)]) > 0).all() for voice in read_voices(path, AUTO))
+
+
+@pytest.mark.parametrize("tail", ["", " <NA>", " <NA> <NA>", " 0.93 <NA>"])
+def test_rttm_names_may_hold_spaces(tmp_path, tail):
+    turns = [(0, 1, "Speaker 1"), (1, 2, "Speaker 2"), (3, 1, "Speaker 1")]
+    lines = (f"SPEAKER call 7 1 {start} {length} <NA> <NA> {name}{tail}\n" for start, length, name in turns)
+    (tmp_path / "a.rttm").write_text("".join(lines))
+    assert read_rttm(tmp_path / "a.rttm") == {
+        "call 7": [Voice("Speaker 1", FIRST), Voice("Speaker 2", SECOND)]
+    }

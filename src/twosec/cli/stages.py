@@ -74,8 +74,9 @@ def _run_stages(recipe: Path, variables: dict[str, str], inputs: Inputs) -> None
             _check_stage(stage, variables)
         elif number <= int(variables["stop_stage"]):
             _run_stage(stage, variables)
-            if number == PREPARING_STAGE:  # not before, so that a mistyped corpus is forgotten
-                inputs.remember(variables)
+        # Not before, so that a mistyped corpus is forgotten.
+        if number == PREPARING_STAGE <= int(variables["stop_stage"]):
+            inputs.remember(variables)
 
 
 def _corpus_variables(corpus: str, work: Path, recipe: str) -> dict[str, str]:

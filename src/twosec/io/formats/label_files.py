@@ -22,6 +22,9 @@ from twosec.io.text import read_typed_text
 _AUDACITY_START = re.compile(r'\s*"?[\d.,]+"?\t"?[\d.,]+"?(\s|$)')
 _SHARED_SUFFIXES = (".txt", ".lab")
 
+# By these factors one channel must lead the next: in the share of its energy, or else in the energy itself.
+CLEAR_SHARE, CLEAR_ENERGY = 1.5, 4.0
+
 
 @dataclass
 class Segmentations:
@@ -80,20 +83,33 @@ def place_voices(voices: Iterable[Voice], file: Path, audio: AudioFile, live: Se
                 f"{file} reaches {voice.spans[-1][1]:g} s, past the end of {audio.name} "
                 f"({audio.seconds:.2f} s); correct its times, which are in seconds"
             )
-        for channel in _channels(voice, live, audio, energy):
+        for channel in _channels(voice, live, audio, energy, file):
             spans[Voice(voice.label, (), channel)] += voice.spans
     if not spans:
         raise UnusableAudio(f"{file} marks no speech")
     return [replace(voice, spans=merged(turns)) for voice, turns in spans.items()]
 
 
-def _channels(voice: Voice, live: Sequence[int], audio: AudioFile, energy: Floats) -> Sequence[int]:
-    """Unless the file says, a named speaker is on the channel that has most of its energy in their turns."""
+def _channels(
+    voice: Voice, live: Sequence[int], audio: AudioFile, energy: Floats, file: Path
+) -> Sequence[int]:
+    """Unless the file says, a named speaker is on the channel that has most of its energy in their turns.
+
+    A channel that holds only their echo has as much of its energy there, but is quieter.
+    """
     if voice.channel is not None and voice.channel in live:
         return [voice.channel]
     if len(live) == 1 or not voice.label:
         return live
-    return [max(live, key=(_energy(audio, voice.spans) / np.maximum(energy, 1e-30)).item)]
+    in_turns = _energy(audio, voice.spans)
+    for measure, margin in ((in_turns / np.maximum(energy, 1e-30), CLEAR_SHARE), (in_turns, CLEAR_ENERGY)):
+        second, best = sorted(live, key=measure.item)[-2:]
+        if measure[best] > margin * measure[second]:
+            return [best]
+    raise UserError(
+        f"the audio doesn't settle which channel of {audio.name} holds {voice.label}; say so in {file}, "
+        "with A or B as the RTTM's channel or as the label"
+    )
 
 
 def _energy(audio: AudioFile, spans: Iterable[tuple[float, float]]) -> Floats:

@@ -21,14 +21,17 @@ MOST_SPEAKERS = 6
 Turns = dict[tuple[str, str], list[tuple[float, float]]]
 """An RTTM's turns as they are written, by speaker and channel."""
 
+# In casework, the person whom nobody can name is the one who matters most.
+_UNKNOWN_SPEAKER = re.compile(r"\?+|unk|[\[<]?(unknown|unidentified)\b.*", re.I)
 _NOT_SPEECH = re.compile(
-    r"|sil|silent|silence|sp|spn|pau|pause|noise|music|overlap|unknown|non[ _-]?speech"
-    r"|h?#|[_?-]+|\[.*\]|<.*>",
+    r"|sil|silent|silence|sp|spn|pau|pause|noise|music|overlap|non[ _-]?speech"
+    r"|h?#|[_-]+|(?!.(unknown|unidentified))(\[.*\]|<.*>)",
     re.I,
 )
 _JUST_SPEECH = re.compile(r"speech|sounding|voiced?|vowel|(sound|label)? ?\d*", re.I)
 _SPEAKER_LABEL = re.compile(r"[A-Z]|(?i:(speaker|spk|talker|caller|voice|s)[ _-]?(\d+|[ _-][a-z]))")
 _SPEAKER_TIER = re.compile(r"(speaker|spk|talker|turn)s?", re.I)
+_RTTM_TAIL = re.compile(r"( (<NA>|-?\d*\.\d+)){1,2}$", re.I)
 _SIDES = (
     re.compile(r"a|l|left|ch(annel)?[ _-]?[1a]", re.I),
     re.compile(r"b|r|right|ch(annel)?[ _-]?[2b]", re.I),
@@ -87,8 +90,8 @@ def read_rttm_turns(path: Path | str) -> dict[str, Turns]:
         if len(fields) < 8 and not line.text.startswith((";", "#")):
             raise line.unexpected("SPEAKER file channel start duration <NA> <NA> speaker <NA> <NA>")
         if fields[0].upper() == "SPEAKER":
-            start, duration = (_time(text, line) for text in fields[3:5])
-            spans = turns.setdefault(fields[1], {}).setdefault((fields[7], fields[2].upper()), [])
+            name, channel, start, duration, speaker = _rttm_turn(fields, line)
+            spans = turns.setdefault(name, {}).setdefault((speaker, channel), [])
             spans.append((start, start + duration))
     return turns
 
@@ -108,9 +111,19 @@ def total_seconds(spans: Spans) -> float:
     return float(np.diff(np.reshape(spans, (-1, 2))).sum())
 
 
+def _rttm_turn(fields: list[str], line: Line) -> tuple[str, str, float, float, str]:
+    """File, channel, start, duration and speaker. Names may hold spaces, so `<NA> <NA>` fixes the columns."""
+    empty = [field.upper() == "<NA>" for field in fields]
+    at = next((place for place in range(5, len(fields) - 2) if empty[place] and empty[place + 1]), 5)
+    speaker = _RTTM_TAIL.sub("", " ".join(fields[at + 2 :]))
+    start, duration = (_time(text, line) for text in fields[at - 2 : at])
+    return " ".join(fields[1 : at - 3]), fields[at - 3].upper(), start, duration, speaker
+
+
 def _rttm_voices(turns: Turns) -> list[Voice]:
-    # Diarisers write the same channel on every line, whatever the audio has.
-    is_stated = len(turns) == 1 or len({channel for _, channel in turns}) > 1
+    # Diarisers write channel 1 or 0 on every line, whatever the audio has.
+    channels = {channel for _, channel in turns}
+    is_stated = len(channels) > 1 or (len(turns) == 1 and not channels & {"0", "1"})
     first = 0 if any(channel == "0" for _, channel in turns) else 1
     numbers = {str(first): 0, str(first + 1): 1, "A": 0, "B": 1} if is_stated else {}
     return [Voice(label, merged(spans), numbers.get(channel)) for (label, channel), spans in turns.items()]
@@ -154,12 +167,13 @@ def _by_label(tier: str, intervals: list[Interval], settings: TurnSettings) -> l
         if not _NOT_SPEECH.fullmatch(label := unicodedata.normalize("NFC", text).rstrip(".:"))
     ]
     labels = sorted(spellings.values())
+    names = [label for label in labels if not _UNKNOWN_SPEAKER.fullmatch(label)]
     look_like_speakers = (
-        all(map(_SPEAKER_LABEL.fullmatch, labels))
-        or all(label.istitle() and label.replace(" ", "").isalpha() for label in labels)
-        or len(labels) <= 2
-        or (len(labels) <= min(MOST_SPEAKERS, len(speech) / 2) and all(len(label) > 2 for label in labels))
-    ) and not any(map(_JUST_SPEECH.fullmatch, labels))
+        all(map(_SPEAKER_LABEL.fullmatch, names))
+        or all(name.istitle() and name.replace(" ", "").isalpha() for name in names)
+        or len(names) <= 2
+        or (len(names) <= min(MOST_SPEAKERS, len(speech) / 2) and all(len(name) > 2 for name in names))
+    ) and not any(map(_JUST_SPEECH.fullmatch, names))
     guessed = settings.labels == "auto" and (look_like_speakers or _SPEAKER_TIER.fullmatch(tier))
     if guessed or settings.labels == "speakers":
         return [_voice(label, [interval for interval in speech if interval[2] == label]) for label in labels]
