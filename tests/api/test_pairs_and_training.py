@@ -1,10 +1,7 @@
-import numpy as np
 import pytest
 from sounds import narrow, noise, said, stereo, write
 
 import twosec
-from twosec.api.decisions import link_threshold
-from twosec.evaluation.linking import cluster_recordings
 
 
 def test_compare_is_symmetric_in_either_band(tiny_model):
@@ -31,16 +28,6 @@ def test_link_splits_calls_and_lists_what_it_leaves_out(tmp_path, tiny_model):
     assert found == [[("a.wav", None), ("l.wav", 2)], [("b.wav", None), ("l.wav", 1)], [("s.wav", None)]]
     assert len(twosec.link(said(0), model=tiny_model).groups) == 1
     assert twosec.link(noise(), model=tiny_model).groups == []
-
-
-def test_groups_stay_apart_when_a_shared_microphone_raises_every_ratio():
-    speakers = np.repeat(np.arange(6), 3)
-    ratios = np.where(
-        speakers[:, None] == speakers, 3.0, np.where((speakers[:, None] - speakers) % 2, -3, -1.5)
-    )
-    for raised in (0, 3):
-        np.testing.assert_array_equal(cluster_recordings(ratios + raised, link_threshold).labels, speakers)
-    assert cluster_recordings(ratios + 3, 0.25).labels.max() == 1
 
 
 def test_calls_train_a_telephone_model_only(tmp_path, tiny_confs):

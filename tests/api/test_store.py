@@ -60,11 +60,11 @@ def test_noise_gets_no_name_at_any_threshold(store):
 
 @pytest.mark.parametrize(
     ("others", "threshold"),
-    [([], 1), ([-3] * 9, 1.477), ([-3] * 8 + [2.4], 1.477), ([1] * 9, 5.227), ([-3] * 199, 2.778)],
+    [([], 1), ([-2] * 9, 1.477), ([1] * 9, 1.477), ([-2] * 199, 2.778), ([-2] * 9999, 3)],
 )
-def test_the_threshold_rises_with_the_number_of_nontargets_and_their_usual_ratio(others, threshold):
+def test_the_threshold_rises_with_the_number_enrolled_and_stays_within_reach(others, threshold):
     candidates = [Candidate(str(place), ratio, "wideband") for place, ratio in enumerate([*others, 2.5])]
-    answer = identification(Recording("a", None, 0, 2), candidates, None, 1)
+    answer = identification(Recording("a", None, 0, 2), candidates, None, 1, greatest=3.4)
     assert answer.threshold == pytest.approx(threshold, abs=1e-3)
     assert answer.speaker == (str(len(others)) if threshold < 2.5 else None)
 

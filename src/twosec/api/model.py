@@ -20,7 +20,7 @@ import numpy as np
 from twosec import __version__
 from twosec.api.clips import AnyPath
 from twosec.api.home import default_model_folder
-from twosec.api.results import Band
+from twosec.api.results import Band, Candidate
 from twosec.api.screened import Screened
 from twosec.arrays import Floats
 from twosec.errors import UserError
@@ -118,12 +118,12 @@ class Model:
 
     @property
     def is_withdrawn(self) -> bool:
-        return self.checksum in WITHDRAWN_CHECKSUMS and self.checksum != Model.shipped().checksum
+        return self.checksum in WITHDRAWN_CHECKSUMS
 
     @property
     def knows_conditions(self) -> bool:
         """Whether its ratios hold for strangers who share a condition."""
-        return getattr(self._any_system(), "knows_conditions", False)
+        return self._any_system().knows_conditions
 
     @property
     def caveat(self) -> str | None:
@@ -188,6 +188,11 @@ class Model:
             warnings.warn(self.caveat, CalibrationWarning, stacklevel=1)
         return np.asarray(self.system(band).score_features(vectors, features) / math.log(10))
 
+    def greatest_log10_lr(self, candidates: Iterable[Candidate]) -> float:
+        """The lowest of the bounds in the bands where these candidates were scored."""
+        systems = map(self.system, {candidate.band for candidate in candidates})
+        return min((system.greatest_llr for system in systems), default=math.inf) / math.log(10)
+
     def _any_system(self) -> System:
         return next(iter(self._systems.values()), None) or self._load_system(self.bands[-1])
 
@@ -240,7 +245,7 @@ def _from_system(path: Path) -> Model:
     rate = system.settings.shared.sample_frequency
     band = WIDEBAND if rate > TELEPHONE_RATE else TELEPHONE
     require_usable(path, rate, system.is_calibrated, band)
-    serves_both = band == WIDEBAND and system.networks and getattr(system, "knows_conditions", False)
+    serves_both = band == WIDEBAND and system.settings.shared.narrowband
     contents = {
         SYSTEM_FILE if serves_both else BAND_FILES[band]: content,
         POPULATION_FILE: f"the background speakers of {path}".encode(errors="replace"),

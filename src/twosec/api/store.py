@@ -73,7 +73,7 @@ class Store:
         clips = progress(all_clips(audio), "recordings")
         voices = (voice for clip in clips for voice in screen_voices(clip, model.diariser))
         return [
-            identification(test.recording, candidates, threshold, top)
+            identification(test.recording, candidates, threshold, top, model.greatest_log10_lr(candidates))
             for block in batches(map(model.checked, voices), TESTS_PER_BLOCK)
             for test, candidates in zip(block, score_enrolled(self._database, model, block), strict=True)
         ]
