@@ -57,7 +57,12 @@ def campplus(shared):
 
 @pytest.fixture(scope="session")
 def neural_model(tmp_path_factory, campplus, corpora):
-    """The folder that `twosec setup` makes from what it would download. Its parent is the TWOSEC_HOME."""
+    """The folder that `twosec setup` makes from what it would download. Its parent is the TWOSEC_HOME.
+
+    That takes minutes, so it is made once for all workers, or not at all if TWOSEC_TEST_MODEL names one.
+    """
+    if ready := os.environ.get("TWOSEC_TEST_MODEL"):
+        return Path(ready)
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "set-up"
     with locked(folder / "lock", "waiting for twosec setup"), pytest.MonkeyPatch.context() as patch:

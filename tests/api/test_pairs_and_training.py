@@ -20,7 +20,7 @@ def test_link_splits_calls_and_lists_what_it_leaves_out(tmp_path, tiny_model):
     write(tmp_path / "b.wav", narrow(said(1, 0, 8)))
     write(tmp_path / "call.wav", stereo(said(1, 1, 8), said(0, 1, 8)))
     write(tmp_path / "hiss.wav", noise())
-    linked = twosec.link(tmp_path, model=tiny_model)
+    linked = twosec.link(tmp_path, model=tiny_model, threshold=0)
     found = [
         [(recording.file[-5:], recording.channel) for recording in group]
         for group in (*linked.groups, linked.left_out)

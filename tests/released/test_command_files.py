@@ -34,7 +34,9 @@ def ratios(store):
 
 @pytest.mark.parametrize("question", ANSWERS)
 def test_the_answers_are_the_same(question, capsys):
-    run_command(build_parser().parse_args([*question.split(), "--json"]))
+    # The default of link has changed since.
+    threshold = [f"--threshold={ANSWERS[question]['threshold']}"] if question.startswith("link") else []
+    run_command(build_parser().parse_args([*question.split(), *threshold, "--json"]))
     answer, released = json.loads(capsys.readouterr().out), dict(ANSWERS[question])
     model = answer.pop("model")
     assert released.pop("model", {}).items() <= model.items()

@@ -11,8 +11,6 @@ ODDS = 3
 MIN_MATCH_THRESHOLD = 1.0
 HEADROOM = 0.4
 """Ratios only approach a model's greatest, so however many are enrolled, a match needs this much less."""
-LINK_THRESHOLD = 0.5
-"""Groups join above this mean log10 ratio."""
 
 
 def check_threshold(given: float | None) -> None:

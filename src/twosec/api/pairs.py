@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from twosec.api.clips import AnyPath, Audio, all_clips, single_clip
-from twosec.api.decisions import LINK_THRESHOLD, check_threshold, match_threshold
+from twosec.api.decisions import check_threshold, match_threshold
 from twosec.api.model import Model, Voiceprint
 from twosec.api.results import Band, Comparison, Linking
 from twosec.api.screened import Screened, screen_again, screen_single_speaker, screen_voices
@@ -54,7 +54,7 @@ def link(*audio: Audio, model: AnyPath | Model | None = None, threshold: float |
         for source, recording in progress(kept, "pairs")
     )
     ratios = _log10_lrs(loaded, voiceprints, tests)
-    clustering = cluster_recordings(ratios, LINK_THRESHOLD if threshold is None else threshold, calls)
+    clustering = cluster_recordings(ratios, match_threshold(threshold), calls)
     labels = clustering.labels
     groups = [[kept[place][1] for place in np.flatnonzero(labels == label)] for label in np.unique(labels)]
     return Linking(groups, left_out, clustering.threshold, loaded.population)

@@ -13,10 +13,12 @@ from twosec.api.model import Model, Voiceprint
 from twosec.api.results import Candidate
 from twosec.api.screened import Screened
 
-OTHER_VOICE_LOG10_LR = -1.5
+OTHER_VOICE_LOG10_LR = -1.25
 """Under this, a recording is not the voice that the name already has."""
-SAME_VOICE_LOG10_LR = 2.8
-"""From this on, new speech is the voice of another name."""
+SAME_VOICE_LOG10_LR, SAME_VOICE_SHARE = 1.8, 0.8
+"""Speech is another name's voice from this ratio on, or from this share of the model's bound if more."""
+NAMESAKE_LOG10_LR = 0.0
+"""Names that differ only in case are one person's unless the voice speaks against it."""
 JUDGED_SECONDS = 20
 """More of a recording would cost time, and hardly move its ratio."""
 
@@ -32,7 +34,8 @@ def vet(
         key: replace(screened, samples=screened.samples[: JUDGED_SECONDS * screened.rate])
         for key, screened in new.items()
     }
-    by_key = zip(tests, score([*tests.values()]), strict=True) if score else ((key, []) for key in tests)
+    rankings = score([*tests.values()]) if score else [[] for _ in tests]
+    by_key = zip(tests, rankings, strict=True)
     ratios = {key: {candidate.name: candidate.log10_lr for candidate in ranking} for key, ranking in by_key}
     problems = _unlike_the_name(name, ratios) if is_addition else _unlike_each_other(model, tests)
     kept = [key for key in tests if key not in problems]
@@ -42,7 +45,9 @@ def vet(
             enrolled: float(np.average([ratios[key][enrolled] for key in kept], weights=weights))
             for enrolled in ratios[kept[0]]
         }
-        if problem := _enrolled_elsewhere(model, name, means):
+        # The ratios of a model that knows no conditions have no bound, and so vouch for nothing here.
+        limit = max(SAME_VOICE_LOG10_LR, SAME_VOICE_SHARE * model.greatest_log10_lr(rankings[0]))
+        if problem := _enrolled_elsewhere(name, means, limit):
             problems |= dict.fromkeys(kept, problem)
     return {key: f"{problem}; --force enrols it anyway" for key, problem in problems.items()}
 
@@ -63,10 +68,16 @@ def _unlike_each_other(model: Model, tests: Mapping[str, Screened]) -> dict[str,
     references = sorted(tests.values(), key=lambda test: -test.seconds)[:2]
     for reference in references:
         voiceprint, file = model.enroll([reference]), reference.recording.file
+        ratios = {
+            key: _log10_lr(model, voiceprint, test) for key, test in tests.items() if test is not reference
+        }
+        if reference is references[0] and min(ratios.values()) >= OTHER_VOICE_LOG10_LR:
+            return {}
+        # Now that they are known to be mixed, a recording needs the evidence on its side.
         problems = {
-            key: f"it is not the voice of {file} (log10 LR {ratio:+.1f})"
-            for key, test in tests.items()
-            if test is not reference and (ratio := _log10_lr(model, voiceprint, test)) < OTHER_VOICE_LOG10_LR
+            key: f"it is unlike the voice of {file} (log10 LR {ratio:+.1f})"
+            for key, ratio in ratios.items()
+            if ratio < 0
         }
         if reference is references[0] and 2 * len(problems) < len(tests):
             return problems
@@ -76,13 +87,11 @@ def _unlike_each_other(model: Model, tests: Mapping[str, Screened]) -> dict[str,
     return {key: problems.get(key, several) for key in tests}
 
 
-def _enrolled_elsewhere(model: Model, name: str, ratios: Mapping[str, float]) -> str | None:
+def _enrolled_elsewhere(name: str, ratios: Mapping[str, float], limit: float) -> str | None:
     if ratios.get(name, 0) >= MIN_MATCH_THRESHOLD:
         return None
-    # A model that gives strangers on one microphone any ratio can vouch for no limit.
-    limit = SAME_VOICE_LOG10_LR if model.knows_conditions else np.inf
     for other in sorted(ratios.keys() - {name}, key=lambda other: -ratios[other]):
-        if ratios[other] >= (MIN_MATCH_THRESHOLD if other.casefold() == name.casefold() else limit):
+        if ratios[other] >= (NAMESAKE_LOG10_LR if other.casefold() == name.casefold() else limit):
             return (
                 f"this voice is already enrolled as {other} (log10 LR {ratios[other]:+.1f}), so use that name"
             )
