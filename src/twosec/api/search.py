@@ -23,8 +23,6 @@ LONGEST_GAP, LONGEST_PASSAGE = 20.0, 120.0
 SCORED_SECONDS = 20
 """Of a passage. More would cost time, and hardly move its ratio."""
 PASSAGES_PER_BLOCK = 8
-# A model's ratios are bounded, and a threshold at the bound would match nobody.
-BELOW_BOUND = 0.5
 
 Scored = tuple[Recording, Candidate | None]
 
@@ -121,11 +119,7 @@ def _score(database: Database, model: Model, name: str, tests: Iterable[Screened
 def _threshold(model: Model, scored: Sequence[Scored], given: float | None) -> float:
     """Each further voice is another chance for a stranger to score well."""
     candidates = [candidate for _, candidate in scored if candidate]
-    threshold = match_threshold(given, max(len(candidates), 1))
-    if given is not None or not candidates:
-        return threshold
-    bound = min(model.system(candidate.band).greatest_llr for candidate in candidates) / math.log(10)
-    return min(threshold, max(bound - BELOW_BOUND, MIN_MATCH_THRESHOLD))
+    return match_threshold(given, max(len(candidates), 1), model.greatest_log10_lr(candidates))
 
 
 def _findings(scored: Iterable[Scored], threshold: float, possible_from: float) -> list[Finding]:
