@@ -30,6 +30,14 @@ def blocks(count: int, size: int) -> Iterator[slice]:
     return (slice(first, min(first + size, count)) for first in range(0, count, size))
 
 
+def stack_padded(vectors: Sequence[Floats]) -> Floats:
+    """float32 [vectors, longest], the shorter ones ending in zeros."""
+    stacked = np.zeros((len(vectors), max(map(len, vectors))), np.float32)
+    for row, vector in zip(stacked, vectors, strict=True):
+        row[: len(vector)] = vector
+    return stacked
+
+
 def evenly_ordered(items: Sequence[Item]) -> list[Item]:
     """In an order in which the first few, however many, lie evenly over the whole."""
     golden_ratio = (1 + 5**0.5) / 2

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from twosec.arrays import Floats, Ints, blocks
+from twosec.arrays import Floats, Ints, blocks, stack_padded
 from twosec.errors import UnusableAudio, UserError, first_reasons
 from twosec.io.archive import Archive
 from twosec.io.data.directory import DataDir
@@ -58,7 +58,7 @@ class FeatureSource:
 
 
 def enroll_speakers(system_file: Path, data: DataDir, feats: Path | None, out: OutputDir, jobs: Jobs) -> str:
-    """Write an archive with a row for each speaker, and return the summary line."""
+    """Write an archive with a model for each speaker, and return the summary line."""
     system = System.load(system_file)
     source = FeatureSource.open(system, "enrolment", feats, data.utterances)
     parts = jobs.map(
@@ -157,6 +157,9 @@ def _enroll_part(data: DataDir, system: System, source: FeatureSource, folder: P
                 skipped.setdefault(speaker, f"this speaker is not enrolled: {error}")
 
     def models() -> Iterator[tuple[str, Floats]]:
+        if not system.fixed_size:  # an archive's matrices have one width, so each model is a column
+            yield from ((speaker, system.with_moments([raw]).T) for speaker, raw in raw_models())
+            return
         for block in batches(raw_models(), MODELS_PER_BLOCK):
             speakers, raw = zip(*block, strict=True)
             yield from zip(speakers, system.with_moments(raw)[:, None], strict=True)
@@ -198,7 +201,7 @@ def _score_part(
             scores = np.empty((len(needed), len(ids)))
             for rows in blocks(len(needed), MODELS_IN_MEMORY):
                 scores[rows] = system.score_features(
-                    np.vstack([archive[names[n]] for n in needed[rows]]), features
+                    stack_padded([archive[names[n]].ravel() for n in needed[rows]]), features
                 )
             write_scores(folder / "block", TrialTable(names, ids, model_of, test_of, scores[row_of, test_of]))
             file.write((folder / "block").read_bytes())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twosec.arrays import Floats
+from twosec.arrays import Floats, stack_padded
 from twosec.errors import UnusableAudio, UserError
 from twosec.evaluation.normalisation import NormalisationSettings, impostor_moments
 from twosec.models.backends.base import Backend
@@ -60,10 +60,12 @@ def _part(backend: Backend, background: Background, impostors: Sequence[_Imposto
     models = [impostor.model for impostor in impostors if impostor.model is not None]
     tests = [impostor.test for impostor in impostors if impostor.test is not None]
     cohort = Cohort(
-        np.stack(models, dtype=np.float32) if models else nothing,
+        stack_padded(models) if models else nothing,
         np.vstack(tests) if tests else nothing,
         np.cumsum([len(test) for test in tests], dtype=np.float64),
     )
+    if not backend.fixed_size:
+        return Part(backend, cohort, 1)
     if models:
         return Part(backend, cohort, len(models[0]))
     some = [matrix for _, matrix in background.sample_sessions(COHORT_SESSIONS, "size")]

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from twosec.arrays import Floats
+from twosec.arrays import Floats, stack_padded
 from twosec.errors import UserError
 from twosec.evaluation.calibration import Calibration, with_floor
 from twosec.evaluation.normalisation import impostor_moments, normalise_scores
@@ -26,6 +26,9 @@ class Expert:
 
     A pool is what is normalised as a unit: a part or, with `--norm.joint`, the parts' average. If the
     calibration knows of conditions, the model ends in the enrolment's length and spectral profile.
+
+    That much is `model_size` long. Where a back end's models differ in size, only the size stands there, and
+    the model itself follows all the rest. Zeros may pad the end, so that speakers can be stacked.
     """
 
     settings: SystemSettings
@@ -42,6 +45,10 @@ class Expert:
         return sum(part.model_size for part in self.parts) + 2 * pools + self._side_size
 
     @property
+    def fixed_size(self) -> bool:
+        return all(part.backend.fixed_size for part in self.parts)
+
+    @property
     def _side_size(self) -> int:
         return 1 + PROFILE_SIZE if self.conditions else 0
 
@@ -54,8 +61,9 @@ class Expert:
         return [*models, side_of(sessions)]
 
     def with_moments(self, raw_models: Sequence[Sequence[Floats]]) -> Floats:
-        """Whole models [speakers, model_size]. Many speakers meet the cohort faster together than singly."""
-        *by_part, sides = map(np.stack, zip(*raw_models, strict=True))
+        """Whole models, a row each. Many speakers meet the cohort faster together than singly."""
+        *unpadded, sides = zip(*raw_models, strict=True)
+        by_part = [stack_padded(models) for models in unpadded]
         norm = self.settings.shared.norm
         moments = [np.tile([0.0, 1.0], (len(raw_models), 1))] * len(by_part)
         if norm.needs_tests:
@@ -64,17 +72,36 @@ class Expert:
                 for part, models in zip(self.parts, by_part, strict=True)
             ]
             moments = [impostor_moments(scores, norm.top) for scores in self.pooled(cohort_scores)]
-        return np.hstack([*by_part, *moments, sides[:, : self._side_size]], dtype=np.float32)
+        tails: list[Floats] = [np.empty(0, np.float32)] * len(raw_models)
+        for number, (part, models) in enumerate(zip(self.parts, unpadded, strict=True)):
+            if not part.backend.fixed_size:
+                by_part[number] = np.array([[len(model)] for model in models])
+                tails = [*map(np.append, tails, models)]
+        columns = [*by_part, *moments, np.stack(sides)[:, : self._side_size], stack_padded(tails)]
+        return np.hstack(columns, dtype=np.float32)
+
+    def split(self, models: Floats) -> tuple[list[Floats], Floats, Floats]:
+        """Whole models as each part's models, the cohort moments, and what calibration knows of them."""
+        ends = np.cumsum([part.model_size for part in self.parts]).tolist()
+        *by_part, moments, sides, tail = np.hsplit(
+            models, [*ends, self.model_size - self._side_size, self.model_size]
+        )
+        starts = np.zeros(len(models), int)
+        for number, part in enumerate(self.parts):
+            if not part.backend.fixed_size:
+                stops = starts + by_part[number][:, 0].astype(int)
+                by_part[number] = stack_padded([tail[n, starts[n] : stops[n]] for n in range(len(models))])
+                starts = stops
+        return by_part, moments, sides
 
     def pooled(self, by_part: list[Floats]) -> list[Floats]:
         return [fused(by_part, self.settings)] if self.settings.shared.norm.joint else by_part
 
     def score_features(self, models: Floats, tests: Sequence[Features]) -> Floats:
-        models, model_sides = np.hsplit(models, [models.shape[1] - self._side_size])
         scores = self.pool_scores(models, tests)
         if not self.calibration:
             return fused(scores, self.settings)
-        sides = model_sides.astype(np.float64), np.stack([side_of([test]) for test in tests])
+        sides = self.split(models)[2].astype(np.float64), np.stack([side_of([test]) for test in tests])
         settings = self.settings.shared.calibration
         if self.conditions:
             terms = evidence(scores, *sides, self.settings, self.conditions.space)
@@ -86,8 +113,8 @@ class Expert:
         return with_floor(llrs, settings.least_ratio)
 
     def pool_scores(self, models: Floats, tests: Sequence[Features]) -> list[Floats]:
-        """Each pool's normalised scores [models, tests], for models without their length and profile."""
-        *by_part, moments = np.hsplit(models, np.cumsum([part.model_size for part in self.parts]))
+        """Each pool's normalised scores [models, tests]."""
+        by_part, moments, _ = self.split(models)
         raw, of_cohort = [], []
         for number, (part, part_models) in enumerate(zip(self.parts, by_part, strict=True)):
             prepared = list(part.backend.prepare([test.by_part[number] for test in tests]))

@@ -35,6 +35,7 @@ class Part:
     backend: Backend
     cohort: Cohort
     model_size: int
+    """1 where the back end's models differ in size: a speaker model then has their size in this place."""
     scale: float = 1.0
     """Brings its scores to the spread of the others', where they are added before normalisation."""
 

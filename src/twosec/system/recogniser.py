@@ -44,6 +44,10 @@ class System:
     experts: list[Expert]
     gate: Gate | None = None
 
+    def __post_init__(self) -> None:
+        if self.gate and not self.fixed_size:
+            raise UserError("experts need models of one size; use dtw and hmm in a conf without --experts")
+
     @cached_property
     def extractor(self) -> Extractor:
         return Extractor([expert.settings for expert in self.experts], self.gate)
@@ -79,7 +83,13 @@ class System:
         return float(min(bounds))
 
     @property
+    def fixed_size(self) -> bool:
+        """Whether all speaker models are of one size. If not, stack them with `arrays.stack_padded`."""
+        return all(expert.fixed_size for expert in self.experts)
+
+    @property
     def model_size(self) -> int:
+        """Of every speaker model or, if they differ in size, of the part that they all have."""
         return sum(expert.model_size for expert in self.experts) + bool(self.gate)
 
     def enroll(self, recordings: Iterable[Sound]) -> Floats:
@@ -123,6 +133,8 @@ class System:
 
     def score_features(self, models: Floats, tests: Sequence[Features]) -> Floats:
         self.check_models(models)
+        if not self.fixed_size:
+            return self.experts[0].score_features(models, tests)
         scores = np.empty((len(models), len(tests)))
         *by_expert, _ = np.hsplit(models, np.cumsum([expert.model_size for expert in self.experts]))
         for number, (expert, expert_models) in enumerate(zip(self.experts, by_expert, strict=True)):
@@ -145,7 +157,7 @@ class System:
         return models[:, -1] if self.gate else np.zeros(len(models))
 
     def check_models(self, models: Floats) -> None:
-        if models.ndim != 2 or models.shape[1] != self.model_size:
+        if models.ndim != 2 or np.sign(models.shape[1] - self.model_size) != (0 if self.fixed_size else 1):
             raise UserError("these speaker models were made by another system; enrol the speakers again")
 
     @property

@@ -28,6 +28,8 @@ class Backend(ABC):
     """Whether a model, as one row, is also a prepared test. Then S-norm keeps one cohort instead of two."""
     has_vectors: ClassVar[bool] = False
     """Whether a prepared test is a vector that stands for the recording, or several to average."""
+    fixed_size: ClassVar[bool] = True
+    """Whether all models are of one size. If not, `score` gets them padded with zeros to the longest."""
 
     @classmethod
     @abstractmethod
@@ -35,7 +37,7 @@ class Backend(ABC):
 
     @abstractmethod
     def enroll(self, sessions: Sequence[Floats]) -> Floats:
-        """One speaker's recordings, each [frames, dim], to a model: a vector of a fixed size."""
+        """One speaker's recordings, each [frames, dim], to a model: a vector."""
 
     def prepare(self, tests: Sequence[Floats]) -> Iterable[Floats]:
         """The work on tests that no model affects: a matrix for each."""
