@@ -12,11 +12,12 @@ from twosec.api.decisions import MIN_MATCH_THRESHOLD
 from twosec.api.model import Model, Voiceprint
 from twosec.api.results import Candidate
 from twosec.api.screened import Screened
+from twosec.io.network import NETWORK_FILE
 
 OTHER_VOICE_LOG10_LR = -1.25
 """Under this, a recording is not the voice that the name already has."""
-SAME_VOICE_LOG10_LR, SAME_VOICE_SHARE = 1.8, 0.8
-"""Speech is another name's voice from this ratio on, or from this share of the model's bound if more."""
+SAME_VOICE_LOG10_LR, SAME_VOICE_WITH_NETWORK = 1.8, 2.7
+"""From this on, speech is the voice of another name. A network gives look-alikes higher ratios too."""
 NAMESAKE_LOG10_LR = 0.0
 """Names that differ only in case are one person's unless the voice speaks against it."""
 JUDGED_SECONDS = 20
@@ -45,9 +46,7 @@ def vet(
             enrolled: float(np.average([ratios[key][enrolled] for key in kept], weights=weights))
             for enrolled in ratios[kept[0]]
         }
-        # The ratios of a model that knows no conditions have no bound, and so vouch for nothing here.
-        limit = max(SAME_VOICE_LOG10_LR, SAME_VOICE_SHARE * model.greatest_log10_lr(rankings[0]))
-        if problem := _enrolled_elsewhere(name, means, limit):
+        if problem := _enrolled_elsewhere(name, means, _same_voice_limit(model)):
             problems |= dict.fromkeys(kept, problem)
     return {key: f"{problem}; --force enrols it anyway" for key, problem in problems.items()}
 
@@ -96,6 +95,12 @@ def _enrolled_elsewhere(name: str, ratios: Mapping[str, float], limit: float) ->
                 f"this voice is already enrolled as {other} (log10 LR {ratios[other]:+.1f}), so use that name"
             )
     return None
+
+
+def _same_voice_limit(model: Model) -> float:
+    if not model.knows_conditions:  # it may give strangers on one microphone any ratio
+        return np.inf
+    return SAME_VOICE_WITH_NETWORK if NETWORK_FILE in model.files else SAME_VOICE_LOG10_LR
 
 
 def _log10_lr(model: Model, voiceprint: Voiceprint, test: Screened) -> float:
