@@ -21,12 +21,14 @@ from twosec.io import network as network_module
 from twosec.io.audio import read_audio
 from twosec.system.recogniser import System
 
+# The tiny network tells sounds apart, not speakers, so it would hear two voices in a long recording.
 TINY_NEURAL = """
 --front-end=network
 --features.window-seconds=2
 --backend=embedding
 --norm.kind=s
 --calibration.retrain=false
+--calibration.conditions=4
 """
 
 
@@ -52,7 +54,7 @@ def forget_networks():
 
 
 def test_setup_makes_the_default_of_stores_compare_link_and_embed(command, home, given, tmp_path):
-    a, b = write(tmp_path / "a.wav", said(0, 0, 8)), write(tmp_path / "b.wav", said(0, 1))
+    a, b = write(tmp_path / "a.wav", said(0)), write(tmp_path / "b.wav", said(0, 1))
     printed = command("enroll", "old", "Rui", a)
     assert "shipped with twosec" in printed
     assert "`twosec setup` adds" in printed
@@ -86,7 +88,7 @@ def test_a_store_and_a_model_need_nothing_else(given, background, tmp_path):
     vector = System.load(model / "system.npz").embed(said(0))
     forget_networks()
     np.testing.assert_allclose(twosec.embed(said(0), model=model), vector, atol=1e-3)
-    twosec.Store(tmp_path / "s", model).enroll("Rui", said(0, 0, 8))
+    twosec.Store(tmp_path / "s", model).enroll("Rui", said(0))
     before = twosec.Store(tmp_path / "s").verify("Rui", said(0, 1))
 
     write_network(model / "network.onnx")
