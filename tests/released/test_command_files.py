@@ -27,6 +27,15 @@ def approximately(answer):
     return pytest.approx(answer, abs=1e-3) if isinstance(answer, float) else answer
 
 
+def released_fields(answer, released):
+    """Answers may gain fields."""
+    if isinstance(released, dict):
+        return {name: released_fields(answer[name], value) for name, value in released.items()}
+    if isinstance(released, list):
+        return [released_fields(*pair) for pair in zip(answer, released, strict=True)]
+    return answer
+
+
 def ratios(store):
     answers = twosec.Store(store).identify("audio", top=None)
     return [{candidate.name: candidate.log10_lr for candidate in answer.ranking} for answer in answers]
@@ -41,7 +50,7 @@ def test_the_answers_are_the_same(question, capsys):
     model = answer.pop("model")
     assert released.pop("model", {}).items() <= model.items()
     assert "strangers who share a line" in model["caveat"]
-    assert answer == approximately(released)
+    assert released_fields(answer, released) == approximately(released)
     assert Path("voices.twosec").read_bytes() == (FILES / "voices.twosec").read_bytes()
 
 
