@@ -8,6 +8,7 @@ from twosec.arrays import Bools, Floats, Ints
 from twosec.features.pitch import PitchSettings, PitchTrack, track_pitch
 from twosec.features.segmentation import peak_and_noise_distances
 from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
+from twosec.features.vad.screening import kept_spans, screen_sound
 from twosec.features.vad.spans import (
     FRAMES_PER_SECOND,
     drop_short,
@@ -51,13 +52,14 @@ class Activity(NamedTuple):
 
 
 def find_activity(samples: Floats, rate: int, excluded: Floats) -> Activity:
-    """Speech is sound with voicing near it, which breath, rustle and knocks lack."""
+    """Of what screening keeps, the sound that has voicing near it, which breath and rustle lack."""
     log_bands = compute_cepstra(samples, rate, _LOG_BANDS)
     pitch = track_pitch(_without_rumble(samples, rate), rate, _PITCH).at(
         (np.arange(len(log_bands)) + 0.5) / FRAMES_PER_SECOND
     )
     below_peak, snr = peak_and_noise_distances(log_bands)
-    allowed = ~mark_spans(excluded, len(snr))
+    screened = mark_spans(kept_spans(screen_sound(samples, rate).kept), len(snr))
+    allowed = screened & ~mark_spans(excluded, len(snr))
     sound = drop_short((snr > LEAST_SNR_DB) & (below_peak < SOUND_RANGE_DB) & allowed, 3)
     is_clear = (snr > LEAST_VOICING_SNR_DB) & (below_peak < VOICING_RANGE_DB)
     voicing = drop_short(pitch.voiced & sound & is_clear, LEAST_VOICING)
