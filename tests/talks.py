@@ -1,10 +1,26 @@
-"""Conversations with known turns, of synthetic voices or of LibriSpeech's readers."""
+"""Conversations with known turns."""
+
+import functools
 
 import numpy as np
-from sounds import RATE, said
+from sounds import RATE
 
+from twosec.corpora.phone_sounds import random_sentence
+from twosec.corpora.synthesiser import speak
+from twosec.corpora.voices import draw_voice
 from twosec.evaluation.diarisation import diarisation_errors
 from twosec.features.segmentation import SegmentSettings, find_spans
+from twosec.seeds import rng_for
+
+
+@functools.cache
+def sentence(speaker, take):
+    """In the voice of `sounds.said`, which within one talk doesn't change as it does between takes."""
+    voice, rng = (
+        draw_voice("mf"[speaker % 2], rng_for(0, "voice", speaker)),
+        rng_for(0, "talk", speaker, take),
+    )
+    return speak(voice, random_sentence(3, rng), RATE, rng)
 
 
 def tracks_of(turns, pause=0.4):
@@ -26,9 +42,7 @@ def tracks_of(turns, pause=0.4):
 
 def synthetic_tracks(*speakers, pause=0.4):
     """A sentence for each speaker named, in that order."""
-    return tracks_of(
-        [(speaker, said(speaker, 20 + take, 3)[0]) for take, speaker in enumerate(speakers)], pause
-    )
+    return tracks_of([(speaker, sentence(speaker, take)) for take, speaker in enumerate(speakers)], pause)
 
 
 def talk(*speakers, pause=0.4):

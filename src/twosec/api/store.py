@@ -12,9 +12,10 @@ from twosec.api.clips import AnyPath, Audio, Clip, all_clips, clips_by_speaker, 
 from twosec.api.database import Database
 from twosec.api.decisions import check_threshold, identification
 from twosec.api.model import Model
+from twosec.api.passages import Passages
 from twosec.api.results import Comparison, Enrolment, Identification, Recording, Search, Speaker
 from twosec.api.screened import Screened, screen_single_speaker, screen_voices
-from twosec.api.search import search_audio, verify_voices
+from twosec.api.search import search_passages, verify_voices
 from twosec.api.upgrade import current_model, replace_model
 from twosec.api.vetting import vet
 from twosec.errors import UserError, suggestion
@@ -87,7 +88,10 @@ class Store:
     def search(self, name: str, *audio: Audio, threshold: float | None = None) -> Search:
         """Where this speaker may speak, in all of every recording. A folder means its files."""
         check_threshold(threshold)
-        return search_audio(self._database, self.model, self._enrolled_name(name), audio, threshold)
+        model, name = self.model, self._enrolled_name(name)
+        passages = Passages(audio, model)
+        findings, least = search_passages(self._database, model, name, passages, threshold)
+        return Search(name, findings, passages.left_out, least, passages.seconds)
 
     def remove(self, *names: str) -> None:
         """Their voiceprints, speech and names are overwritten in the file."""

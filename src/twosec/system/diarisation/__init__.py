@@ -73,8 +73,8 @@ class Diariser:
         with ThreadPoolExecutor(self._threads) as threads:
             for start, end in track.blocks:
                 if block := track.block(start, end):
-                    vectors = None
-                    if self._network and most != 1:
+                    vectors, is_needed = None, len(track.blocks) > 1 or least > 1 or block.can_be_split
+                    if self._network and is_needed and most != 1:
                         vectors = self._network.start(block.speech, block.windows, threads)
                     yield start, block.voices(model, vectors, least, most or len(block.windows))
 

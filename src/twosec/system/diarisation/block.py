@@ -12,15 +12,17 @@ from twosec.features.vad.spans import FRAMES_PER_SECOND, find_runs
 from twosec.models.gmm.ubm import split
 from twosec.models.subspace.vector_scoring import unit_length
 from twosec.system.diarisation.activity import cut_windows, find_activity
-from twosec.system.diarisation.clustering import cluster_windows
+from twosec.system.diarisation.clustering import cluster_windows, first_clusters
 from twosec.system.diarisation.clusters import Clusters, Cue
 from twosec.system.diarisation.resegmentation import NOBODY, resegment
 from twosec.system.diarisation.timbre import Frames, TimbreModel, compute_frames
 from twosec.system.front_ends.base import Speech
 
 FRAMES_PER_STEP = 5
+# A window's timbre is its offset in each Gaussian, joined with their mean, which needs fewer frames.
 WINDOW_RELEVANCE = 6.0
 MEAN_WEIGHT = 0.7
+# From a cosine to a step's log likelihood.
 NETWORK_SCORE_SCALE = 15.0
 
 
@@ -44,6 +46,10 @@ class Block:
     @cached_property
     def frames(self) -> Frames:
         return compute_frames(self.samples, self.rate, self.activity)
+
+    @property
+    def can_be_split(self) -> bool:
+        return first_clusters(len(self.windows), self.activity.audible.sum() / FRAMES_PER_SECOND) > 1
 
     @property
     def speech_spans(self) -> Floats:

@@ -6,14 +6,15 @@ from twosec.arrays import Floats, Ints
 from twosec.models.subspace.vector_scoring import unit_length
 from twosec.system.diarisation.clusters import Clusters
 
-FIRST_CLUSTERS = 8
+FIRST_CLUSTERS = 10
+WINDOWS_PER_FIRST_CLUSTER = 2
 SECONDS_PER_FIRST_CLUSTER = 1.2
 MOST_PASSES = 6
 
 
 def cluster_windows(windows: Clusters, least: int, most: int) -> Ints:
     """Each window's voice, from 0. There are `least` to `most` voices, if there are that many windows."""
-    supported = min(FIRST_CLUSTERS, len(windows) // 2, int(windows.seconds.sum() / SECONDS_PER_FIRST_CLUSTER))
+    supported = first_clusters(len(windows), windows.seconds.sum())
     similarity = _similarity(windows)
     labels = ward_clusters(similarity, max(supported, least + 1 if least > 1 else 1))
     while labels.max():
@@ -23,6 +24,11 @@ def cluster_windows(windows: Clusters, least: int, most: int) -> Ints:
             break
         labels = merging[labels]
     return labels
+
+
+def first_clusters(windows: int, seconds: float) -> int:
+    """How many this much speech supports."""
+    return min(FIRST_CLUSTERS, windows // WINDOWS_PER_FIRST_CLUSTER, int(seconds / SECONDS_PER_FIRST_CLUSTER))
 
 
 def _similarity(windows: Clusters) -> Floats:

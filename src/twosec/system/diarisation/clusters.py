@@ -5,7 +5,7 @@ Two clusters are measured against that, and not against a fixed distance. A wind
 fall with its length.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -17,6 +17,13 @@ Cue = Literal["timbre", "pitch", "network"]
 
 # Beyond this much speech, the drift of a voice counts for more than chance does.
 DRIFT_SECONDS = 8.0
+# Pitch further apart than this, in natural logs, is as likely an octave error as another voice.
+GREATEST_PITCH_DISTANCE = 0.6
+
+# Log odds are an offset plus weighted measures. They are rounded from logistic regression on simulated
+# conversations and on single speakers, none of them a speaker of the test sets.
+NETWORK_EVIDENCE = -9.7, {"network": 20.0, "timbre": 3.2, "seconds": 1.5}
+TIMBRE_EVIDENCE = -11.5, {"timbre": 8.0, "pitch": 11.0, "seconds": 3.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,13 +73,15 @@ class Clusters:
 
     def measures(self) -> dict[str, Floats]:
         """How far apart each pair lies, each measure [clusters, clusters]."""
+        # The difference of two means varies as much as one mean of this length does.
         seconds = 1 / (1 / self.seconds + 1 / self.seconds[:, None])
         reliability = seconds / (seconds + 1)
         expected = self.variance("timbre") * (1 / seconds + 1 / DRIFT_SECONDS)
         measures = {
             "seconds": np.log(np.minimum(seconds, DRIFT_SECONDS)),
             "timbre": np.log(self.squared_distances("timbre") / expected),
-            "pitch": reliability * np.minimum(np.sqrt(self.squared_distances("pitch")), 0.6),
+            "pitch": reliability
+            * np.minimum(np.sqrt(self.squared_distances("pitch")), GREATEST_PITCH_DISTANCE),
         }
         if "network" in self.means:
             # One less the cosine that the two voices would have, were each heard for ever.
@@ -86,18 +95,10 @@ class Clusters:
     def closest_pair(self) -> tuple[float, Ints]:
         """The least log odds that two clusters are different voices, and the labels that merge those two."""
         measures = self.measures()
-        weights, offset = NETWORK_EVIDENCE if "network" in measures else TIMBRE_EVIDENCE
-        log_odds = offset + _total(weight * measures[name] for name, weight in weights.items())
+        offset, weights = NETWORK_EVIDENCE if "network" in measures else TIMBRE_EVIDENCE
+        log_odds = offset + np.sum([weight * measures[name] for name, weight in weights.items()], axis=0)
         np.fill_diagonal(log_odds, np.inf)
         kept, merged = sorted(np.unravel_index(log_odds.argmin(), log_odds.shape))
         labels = np.arange(len(self)) - (np.arange(len(self)) > merged)
         labels[merged] = kept
         return float(log_odds[kept, merged]), labels
-
-
-def _total(terms: Iterable[Floats]) -> Floats:
-    return np.asarray(np.sum(list(terms), axis=0))
-
-
-NETWORK_EVIDENCE = {"network": 20.0, "timbre": 3.2, "seconds": 1.5}, -9.7
-TIMBRE_EVIDENCE = {"timbre": 8.0, "pitch": 11.0, "seconds": 3.0}, -11.5
