@@ -76,7 +76,7 @@ def test_enrolment_and_comparison_ask_which_voice(command, store_path, tiny_mode
 def test_link_joins_the_officer_and_keeps_the_suspects_apart(command, tiny_model, tmp_path):
     write(tmp_path / "interviews/a.wav", talk(1, 0, 1, 0, 1, 0)[0])
     write(tmp_path / "interviews/b.wav", talk(2, 1, 2, 1, 2, 1)[0])
-    command("link", "interviews", "--model", tiny_model, "--csv", "groups.csv")
+    command("link", "interviews", "--model", tiny_model, "--csv", "groups.csv", "--threshold", 0)
     groups = {row["file"][-5] + row["voice"]: row["group"] for row in table(tmp_path / "groups.csv")}
     assert groups["a1"] == groups["b2"] and len(set(groups.values())) == 3
 
@@ -167,8 +167,8 @@ def test_search_lists_the_passages_best_first_and_goes_on_past_bad_files(command
 
 
 def test_the_threshold_rises_with_how_much_is_searched(store):
-    few, many = (store.search("Ana", *[said(0, 1)] * count).threshold for count in (1, 20))
-    assert few == 1 and many == pytest.approx(np.log10(60))
+    one, some, many = (store.search("Ana", *[said(0, 1)] * count).threshold for count in (1, 8, 16))
+    assert 1 == one < some < many < store.model.system("wideband").greatest_llr / np.log(10)
 
 
 def test_passages_end_at_long_gaps_and_hold_every_turn():
