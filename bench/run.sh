@@ -25,6 +25,7 @@ small=(--audio "$1" --hours 0.1) hour=(--audio "$1" --hours 1 --repeats 1) large
 "$bench/speaker_gmms.py" --audio "$1"
 "$bench/nnge.py"
 [[ ! ${HILLENBRAND:-} ]] || "$bench/voice_quality.py" --audio "$HILLENBRAND"
+[[ ! ${SENKO_PYTHON:-} ]] || "$bench/diarisation.py" "$1/dev-clean" "$SENKO_PYTHON"
 "$bench/ivector.py" --audio "$1" "$2"
 "$bench/start_up.py"
 "$bench/command_start.py" --audio "$1"
