@@ -38,6 +38,11 @@ def result_rows(work, **wanted):
         return [row for row in csv.DictReader(file) if wanted.items() <= row.items()]
 
 
+def compute_eer(kaldi, scores, is_target):
+    lines = "".join(f"{s} {'' if hit else 'non'}target\n" for s, hit in zip(scores, is_target, strict=True))
+    return float(subprocess.check_output([kaldi / "compute-eer", "-"], input=lines, text=True))
+
+
 def write_noise(path, seconds=0.5, rate=16000, seed=0, channels=1, **options):
     samples = np.random.default_rng(seed).uniform(-0.3, 0.3, (round(seconds * rate), channels))
     path.parent.mkdir(parents=True, exist_ok=True)

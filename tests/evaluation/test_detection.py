@@ -1,7 +1,6 @@
-import subprocess
-
 import numpy as np
 import pytest
+from programs import compute_eer
 from scipy.optimize import linprog
 from scipy.stats import norm
 from sklearn.isotonic import IsotonicRegression
@@ -17,6 +16,8 @@ from twosec.evaluation.detection import (
     min_cllr,
     min_dcf,
 )
+from twosec.evaluation.intervals import speaker_weights
+from twosec.evaluation.verification import kaldi_eer_replicates
 
 
 def random_trials(seed):
@@ -97,8 +98,14 @@ def test_unusable_trials_are_refused(scores, is_target, message):
 def test_the_eer_lies_just_under_kaldis_on_a_long_list(kaldi):
     is_target = np.arange(50_000) % 5 == 0
     scores = np.random.default_rng(0).normal(3.0 * is_target)
-    lines = "".join(
-        f"{score} {'' if hit else 'non'}target\n" for score, hit in zip(scores, is_target, strict=True)
-    )
-    theirs = float(subprocess.check_output([kaldi / "compute-eer", "-"], input=lines, text=True))
+    theirs = compute_eer(kaldi, scores, is_target)
     assert theirs - 0.1 < 100 * eer(scores, is_target) <= theirs + 0.01
+
+
+@pytest.mark.parametrize(("trials", "every"), [(12, 2), (40, 3), (301, 7), (3000, 2), (50_000, 5)])
+def test_kaldis_eer_is_that_of_its_program(kaldi, trials, every):
+    is_target, speakers = np.arange(trials) % every == 0, np.arange(trials) % 11
+    for seed in range(4):
+        scores = np.random.default_rng(seed).normal((1.0 + seed) * is_target).astype(np.float32)
+        replicates = kaldi_eer_replicates(scores, is_target, speakers, speakers, speaker_weights(11, 0, 50))
+        assert 100 * replicates[0] == pytest.approx(compute_eer(kaldi, scores, is_target), rel=6e-4)

@@ -10,7 +10,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from twosec.arrays import Bools, Floats, Ints
-from twosec.evaluation.detection import CostSettings, RocHull, bayes_errors, log_loss, tail_heavy_ranks
+from twosec.evaluation.detection import (
+    CostSettings,
+    RocHull,
+    bayes_errors,
+    log_loss,
+    sorted_classes,
+    tail_heavy_ranks,
+)
 from twosec.evaluation.intervals import ROUNDING, ratio
 
 # Resampled curves are drawn through this many thresholds, besides the corners of the true hull.
@@ -53,13 +60,27 @@ def miss_rate_replicates(
 ) -> Floats:
     """[replicates, len(p_fa)]: the lowest miss rate that has no more false alarms than each of `p_fa`."""
     edges = _thresholds(scores, is_target)
-    misses, rejections = (
-        ratio(counts.cumsum(axis=1), counts.sum(axis=1, keepdims=True))
-        for kind in _classes(is_target, model_speakers, test_speakers, weights)
-        for counts in [kind.histogram(scores, edges)]
-    )
+    classes = _classes(is_target, model_speakers, test_speakers, weights)
+    misses, rejections = (kind.shares_below(scores, edges) for kind in classes)
     places = np.transpose([(rejections < 1 - rate - ROUNDING).sum(axis=1) for rate in p_fa])
     return np.where(np.isnan(rejections[:, :1]), np.nan, np.take_along_axis(misses, places, axis=1))
+
+
+def kaldi_eer_replicates(
+    scores: Floats, is_target: Bools, model_speakers: Ints, test_speakers: Ints, weights: Floats
+) -> Floats:
+    """The EER of Kaldi's compute-eer: the lowest miss rate that the false-alarm rate doesn't exceed."""
+    targets, nontargets = sorted_classes(scores, is_target)
+    p_fa = 1 - np.searchsorted(nontargets, targets) / len(nontargets)
+    crossing = np.count_nonzero(np.searchsorted(targets, targets) / len(targets) < p_fa - ROUNDING)
+    # The resamples cross near the same threshold, so the curve is drawn finely there.
+    near = np.geomspace(1 / 4, 4, THRESHOLDS) * (crossing + 1)
+    ranks = np.hstack([crossing, near.astype(np.int64), tail_heavy_ranks(len(targets), THRESHOLDS)])
+    edges = np.unique(targets.take(ranks, mode="clip"))
+    classes = _classes(is_target, model_speakers, test_speakers, weights)
+    misses, rejections = (kind.shares_below(scores, edges) for kind in classes)
+    first = np.argmax(misses + rejections >= 1 - ROUNDING, axis=1)
+    return np.where(np.isnan(rejections[:, 0]), np.nan, misses[np.arange(len(misses)), first])
 
 
 def resampled_hulls(
@@ -88,6 +109,11 @@ class _Class:
         # A weight can be -1, so the count at or above a threshold is made to fall, and stop at zero.
         accepted = np.minimum.accumulate(counts[:, ::-1].cumsum(axis=1)[:, ::-1], axis=1).clip(min=0)
         return np.asarray(-np.diff(accepted, axis=1, append=0))
+
+    def shares_below(self, scores: Floats, edges: Floats) -> Floats:
+        """[replicates, edges + 1]: below each edge, and then 1."""
+        counts = self.histogram(scores, edges)
+        return ratio(counts.cumsum(axis=1), counts.sum(axis=1, keepdims=True))
 
     def _sums(self, cells: Ints | int, num_cells: int, terms: Floats | Bools | None = None) -> Floats:
         size = self.weights.shape[1] * num_cells

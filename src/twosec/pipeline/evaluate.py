@@ -13,7 +13,7 @@ from twosec.evaluation.det_curve import DetCurve
 from twosec.evaluation.detection import CostSettings, check_trials
 from twosec.evaluation.identification import closed_set_replicates, open_set_replicates
 from twosec.evaluation.intervals import RESAMPLES, speaker_weights
-from twosec.evaluation.verification import verification_replicates
+from twosec.evaluation.verification import kaldi_eer_replicates, verification_replicates
 from twosec.io.data.id_facts import IdFacts
 from twosec.io.formats.results import SUMMARY_EXPERIMENTS, Result
 from twosec.pipeline.result_rows import Measurement, ResultRows
@@ -29,6 +29,9 @@ MAX_GROUPS = 2000
 
 @dataclass(frozen=True)
 class EvaluationSettings(CostSettings):
+    eer: str = option(
+        "hull", "read from the ROC's convex hull, or as Kaldi's compute-eer does", choices=("hull", "kaldi")
+    )
     top_k: tuple[int, ...] = option((5,), "ranks for top-k accuracy", minimum=2)
     open_set_p_fa: float = option(
         0.01, "share of strangers let in, for the open-set accuracy", minimum=0, maximum=0.999
@@ -38,7 +41,9 @@ class EvaluationSettings(CostSettings):
     )
     baseline: str = option("", "the system that the others are compared with; by default the first")
     verify_only: tuple[str, ...] = option((), "systems that get no identification figures")
-    experiment: str = option("headline", "of the rows of accuracy and EER", choices=SUMMARY_EXPERIMENTS)
+    identify: bool = option(True, "give identification figures, where every test meets every model")
+    headline: tuple[str, ...] = option(HEADLINE_METRICS, "the metrics that a report puts first")
+    experiment: str = option("headline", "of the rows of those metrics", choices=SUMMARY_EXPERIMENTS)
     resamples: int = option(
         RESAMPLES, "draws of speakers for the intervals; 0 for none", minimum=0, maximum=20_000
     )
@@ -65,7 +70,9 @@ class Evaluation:
                 + suggestion(self.baseline, scored.scores)
             )
         check_trials(scored.scores[self.baseline], scored.trials.values)
-        identifying = [system for system in scored.scores if system not in settings.verify_only]
+        identifying = [
+            system for system in scored.scores if settings.identify and system not in settings.verify_only
+        ]
         self.rankings = {system: ranking for system in identifying if (ranking := scored.ranking(system))}
         self.confusions = {system: self._confusion(system) for system in self.rankings}
         self._model_speakers, self._test_speakers = (
@@ -80,7 +87,7 @@ class Evaluation:
             figures = {system: self._figures(system, subset) for system in self.scored.scores}
             for system, measurements in figures.items():
                 for metric, measurement in measurements.items():
-                    overall = self.settings.experiment if metric in HEADLINE_METRICS else "detail"
+                    overall = self.settings.experiment if metric in self.settings.headline else "detail"
                     rows = ResultRows(
                         subset.experiment or overall, system, test_set, source, subset.parameters
                     )
@@ -147,5 +154,7 @@ class Evaluation:
         models, tests = self._model_speakers[trials.model_of[rows]], self._test_speakers[trials.test_of[rows]]
         scores = self.scored.scores[system][rows]
         figures = verification_replicates(scores, is_target, models, tests, self._weights, self.settings)
+        if self.settings.eer == "kaldi":
+            figures["eer"] = kaldi_eer_replicates(scores, is_target, models, tests, self._weights)
         sizes = len(is_target), len(np.unique(tests[is_target]))
         return {metric: Measurement(replicates, *sizes) for metric, replicates in figures.items()}

@@ -27,7 +27,7 @@ def write_evaluation(evaluation: Evaluation, test_set: str, source: str, out: Ou
 
     targets = np.count_nonzero(scored.trials.values)
     summary = f"{len(scored.trials)} trials, {targets} of them targets, in {out.final}"
-    if not evaluation.rankings:
+    if evaluation.settings.identify and not evaluation.rankings:
         summary += "; identification needs every test scored against every model"
     if scored.unlisted:
         summary += f"; {scored.unlisted} scores belong to no trial"
@@ -37,7 +37,7 @@ def write_evaluation(evaluation: Evaluation, test_set: str, source: str, out: Ou
 
 def _write_plots(evaluation: Evaluation, results: Sequence[Result], title: str, folder: Path) -> None:
     scores, is_target = evaluation.scored.scores, evaluation.scored.trials.values
-    overall = [result for result in results if result.experiment in SUMMARY_EXPERIMENTS]
+    overall = [result for result in results if result.experiment in (*SUMMARY_EXPERIMENTS, "detail")]
     eers, accuracies = (
         {result.system: result for result in overall if result.metric == metric}
         for metric in ("eer", "accuracy")

@@ -19,7 +19,12 @@ def headline_table(results: Sequence[Result], experiment: str = "headline") -> T
     variety = result_table(shown, labels + parameters).groupby(labels).nunique().max()
     labels += [name for name in parameters if variety[name] > 1 or name == SEED]
     rows = [
-        (*map(result.get, labels), figure_text(result.value), interval_text(result), result.trials)
+        (
+            *map(result.get, labels),
+            figure_text(result.value, result.metric),
+            interval_text(result),
+            result.trials,
+        )
         for result in sorted(shown, key=best_first)
     ]
     header = [*(name.replace("_", " ") for name in labels), "value", "95 % interval", "trials"]
@@ -66,10 +71,11 @@ def marked_columns(results: Sequence[Result]) -> list[str]:
     return [name for name in parameter_names(results) if name in (SEED, RUN)]
 
 
-def figure_text(value: float) -> str:
-    """Two decimals; a figure that isn't defined is blank."""
-    return "" if value != value else f"{value:.2f}"
+def figure_text(value: float, metric: str = "") -> str:
+    """Two decimals, or three for a detection cost. A figure that isn't defined is blank."""
+    return "" if value != value else f"{value:.{3 if 'dcf' in metric else 2}f}"
 
 
 def interval_text(result: Result) -> str:
-    return f"{figure_text(result.low)} to {figure_text(result.high)}" if figure_text(result.low) else ""
+    low, high = (figure_text(value, result.metric) for value in (result.low, result.high))
+    return f"{low} to {high}" if low else ""
