@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Make a model of each speaker in a data directory, with a trained system.
+"""Make a model of each speaker in a data directory, or of each utterance, with a trained system.
 
 Example: steps/enroll.py --feats exp/best/trial_feats/enroll exp/best/system.npz data/enroll exp/best/models
 """
@@ -22,5 +22,8 @@ def main(
     jobs: Jobs,
     *,
     feats: Annotated[Path | None, "its features, from compute_trial_feats.py; else they are computed"] = None,
+    per_utterance: Annotated[
+        bool, "a model of each utterance, for trials between pairs of recordings"
+    ] = False,
 ) -> str:
-    return enroll_speakers(system_file, read_data_dir(data_dir), feats, models_dir, jobs)
+    return enroll_speakers(system_file, read_data_dir(data_dir), feats, models_dir, jobs, per_utterance)

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Score test utterances against enrolled speakers: the trials in DATA_DIR/trials, or else all of them.
 
+A trial's model is a speaker or, after steps/enroll.py --per-utterance, an utterance.
 LOG_DIR gets the logs, and the list of tests that could not be used.
 
 Example: steps/score.py exp/best/system.npz exp/best/models data/test exp/best/{scoring,scores}/test
@@ -14,7 +15,7 @@ from twosec.io.datadir_reader import read_data_dir
 from twosec.io.output import OutputDir, OutputFile
 from twosec.jobs.pool import Jobs
 from twosec.pipeline.data_sets import TRIALS
-from twosec.pipeline.systems import score_tests
+from twosec.pipeline.scoring import score_tests
 
 
 @tool

@@ -15,6 +15,7 @@ network=                          # an ONNX file or hub id, in place of CAM++; i
 network_config=                   # that network's input, if its metadata doesn't say: conf/fbank_wespeaker.conf
 segment_config=conf/segment.conf  # what counts as speech
 protocol=                         # DIR: data directories background, enroll and test_*; else the two-second lists
+per_utterance=false               # a model for each enrolment utterance, so that trials are pairs of recordings (true or false)
 sample_frequency=0                # Hz, for all the systems, such as 8000 for telephone speech; 0 takes each conf's
 plots=true                        # draw DET, score and confusion plots (true or false)
 download_url=https://www.openslr.org/resources/12  # the folder that has LibriSpeech's archives

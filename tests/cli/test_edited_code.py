@@ -146,7 +146,7 @@ def test_a_recipe_redoes_just_what_an_edit_reaches(checkout, tmp_path):
     features = {"segment", "compute_system_feats", "compute_trial_feats"}
     assert redone() >= features
     assert redone() == set()
-    edit("src/twosec/recipes/librispeech/report.py")
+    edit("src/twosec/report/systems.py")
     edit("egs/librispeech/local/prepare_data.py")
     assert redone() == {"prepare_data", "report"}
     edit("src/twosec/models/backends/gmm_ubm.py")

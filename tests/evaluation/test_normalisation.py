@@ -5,19 +5,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from twosec.evaluation.normalisation import NormalisationSettings, impostor_moments, normalise_scores
+from twosec.evaluation.normalisation import (
+    NormalisationSettings,
+    impostor_moments,
+    moments_of_tests,
+    normalise_scores,
+)
 
 MODELS, TESTS, COHORT = 3, 4, 12
 
 
 def normalised(table, kind, top=0):
     """`table` is [cohort + models, cohort + tests]; a cohort model's own test is on the diagonal."""
+    cohort_moments = impostor_moments(table[:COHORT, :COHORT], top, same_speaker=np.eye(COHORT, dtype=bool))
     return normalise_scores(
         table[COHORT:, COHORT:],
         impostor_moments(table[COHORT:, :COHORT], top),
-        table[:COHORT, COHORT:],
-        impostor_moments(table[:COHORT, :COHORT], top, same_speaker=np.eye(COHORT, dtype=bool)),
-        NormalisationSettings(kind, top=top),
+        moments_of_tests(table[:COHORT, COHORT:], cohort_moments, NormalisationSettings(kind, top=top)),
+        kind,
     )
 
 

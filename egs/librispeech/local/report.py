@@ -10,12 +10,14 @@ from pathlib import Path
 
 from twosec.cli.tool import report_tool
 from twosec.io.output import OutputFile
-from twosec.recipes.librispeech.report import systems_page
 from twosec.report.findings import gather
 from twosec.report.publish import publish
+from twosec.report.systems import systems_page
 
 
 @report_tool
 def main(folders: list[Path], results_csv: OutputFile, report_html: OutputFile) -> str:
     findings = gather(folders)
-    return publish(systems_page(findings), findings, results_csv, report_html)
+    return publish(
+        systems_page(findings, "Speaker recognition from two seconds"), findings, results_csv, report_html
+    )

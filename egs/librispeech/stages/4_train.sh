@@ -15,5 +15,6 @@ while read -r -u 3 name; do
   else
     steps/train_backend.py --ubm="$ubm" "${training[@]}" "$dir/system.npz"
   fi
-  steps/enroll.py "${jobs[@]}" --feats "$trial_feats/enroll" "$dir/system.npz" "$data/speech/enroll" "$dir/models"
+  steps/enroll.py "${jobs[@]}" --per-utterance="$per_utterance" --feats "$trial_feats/enroll" \
+    "$dir/system.npz" "$data/speech/enroll" "$dir/models"
 done 3<"$exp/systems"

@@ -137,6 +137,10 @@ class Model:
         if band not in self.bands:
             raise UserError(f"{self.name} has no system for {band} speech")
         system = self._load_system(band)
+        if not system.fixed_size:
+            raise UserError(
+                f"{self.name}'s speaker models differ in size, as with dtw, hmm or --mode; use a recipe"
+            )
         for network in system.networks if NETWORK_FILE in self.files else ():
             carry_network(f"{self.name}/{NETWORK_FILE}", network.sha256, partial(self.read, NETWORK_FILE))
         return system

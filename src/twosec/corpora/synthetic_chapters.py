@@ -3,12 +3,14 @@
 from collections import defaultdict
 from pathlib import Path
 
+import numpy as np
 import soundfile
 
+from twosec.arrays import Floats
 from twosec.corpora.phone_sounds import random_sentence
 from twosec.corpora.provenance import mark_as_synthetic
 from twosec.corpora.synthesiser import speak
-from twosec.corpora.voices import draw_voice
+from twosec.corpora.voices import Voice, draw_voice
 from twosec.features.augment.degradation import DegradationSettings, degrade
 from twosec.io.data.directory import DataDir
 from twosec.io.data.utterance import Utterance
@@ -23,6 +25,13 @@ ROOMS = DegradationSettings(
 # For each chapter of a speaker, the set and seconds of each utterance.
 BACKGROUND = [[("background", 4.0)]] * 2
 ENROLLED = [[("enroll", 8.0), *[("test_same", 2.0)] * 2], [("test_cross", 2.0)] * 3]
+
+
+def speak_in_room(
+    voice: Voice, seconds: float, rng: np.random.Generator, room: np.random.Generator
+) -> Floats:
+    """A random sentence. Generators in the same state give the same `room`."""
+    return degrade(speak(voice.varied(rng), random_sentence(seconds, rng), RATE, rng), RATE, ROOMS, room)
 
 
 def write_chapters(
@@ -44,9 +53,9 @@ def write_chapters(
         for chapter, plan in enumerate(BACKGROUND if number < background else chapters):
             for place, (name, seconds) in enumerate(plan):
                 key = f"{speaker}-{chapter}-{place}"
-                rng = rng_for(seed, key)
-                samples = speak(voice.varied(rng), random_sentence(seconds, rng), RATE, rng)
-                samples = degrade(samples, RATE, ROOMS, rng_for(seed, "room", speaker, chapter))
+                samples = speak_in_room(
+                    voice, seconds, rng_for(seed, key), rng_for(seed, "room", speaker, chapter)
+                )
                 soundfile.write(corpus / "audio" / f"{key}.wav", samples, RATE, "PCM_16")
                 sets[name].append(Utterance(key, speaker, f"audio/{key}.wav"))
     for name, utterances in sets.items():

@@ -53,26 +53,30 @@ def z_norm(scores: Floats, moments: Floats) -> Floats:
     return (scores - moments[:, :1]) / moments[:, 1:]
 
 
-def t_norm(scores: Floats, cohort_scores: Floats, top: int = 0) -> Floats:
-    """[models, tests], given the cohort models' scores [cohort, tests]."""
-    return z_norm(scores.T, impostor_moments(cohort_scores.T, top)).T
-
-
-def normalise_scores(
-    scores: Floats,
-    moments: Floats,
-    cohort_scores: Floats,
-    cohort_moments: Floats,
-    settings: NormalisationSettings,
+def moments_of_tests(
+    cohort_scores: Floats, cohort_moments: Floats, settings: NormalisationSettings
 ) -> Floats:
-    """Any kind. What a kind doesn't use may be empty."""
-    match settings.kind:
+    """[tests, 2], from the cohort models' scores [cohort, tests]. What a kind doesn't use may be empty."""
+    if not settings.needs_models:
+        return np.tile([0.0, 1.0], (cohort_scores.shape[1], 1))
+    if settings.kind == "zt":
+        cohort_scores = z_norm(cohort_scores, cohort_moments)
+    return impostor_moments(cohort_scores.T, settings.top)
+
+
+def t_norm(scores: Floats, moments: Floats) -> Floats:
+    """[models, tests], given the `moments_of_tests`."""
+    return z_norm(scores.T, moments).T
+
+
+def normalise_scores(scores: Floats, model_moments: Floats, test_moments: Floats, kind: str) -> Floats:
+    match kind:
         case "z":
-            return z_norm(scores, moments)
+            return z_norm(scores, model_moments)
         case "t":
-            return t_norm(scores, cohort_scores, settings.top)
+            return t_norm(scores, test_moments)
         case "zt":
-            return t_norm(z_norm(scores, moments), z_norm(cohort_scores, cohort_moments), settings.top)
+            return t_norm(z_norm(scores, model_moments), test_moments)
         case "s":
-            return (z_norm(scores, moments) + t_norm(scores, cohort_scores, settings.top)) / 2
+            return (z_norm(scores, model_moments) + t_norm(scores, test_moments)) / 2
     return scores

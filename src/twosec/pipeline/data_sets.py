@@ -28,7 +28,12 @@ def read_known_trials(path: Path | str, speakers: Collection[str], data: DataDir
     trials = read_trials(path)
     assert trials.lines is not None, "a table from a file has them"
     for names, of_trial, known, what in (
-        (trials.models, trials.model_of, speakers, "an enrolled speaker"),
+        (
+            trials.models,
+            trials.model_of,
+            speakers,
+            "an enrolled speaker, nor an utterance enrolled with --per-utterance",
+        ),
         (trials.tests, trials.test_of, {utterance.id for utterance in data.utterances}, "a test utterance"),
     ):
         for number, name in enumerate(names):

@@ -88,13 +88,18 @@ def extract_features(
 
 
 def write_archives(
-    produce: Callable[..., Iterable[Row]], parts: Sequence[Any], out: Destination, jobs: Jobs, **shared: Any
+    produce: Callable[..., Iterable[Row]],
+    parts: Sequence[Any],
+    out: Destination,
+    jobs: Jobs,
+    may_be_empty: bool = False,
+    **shared: Any,
 ) -> Written:
     """Run `produce(part, skipped, **shared)` as a job on each part, and gather the archives that it names."""
     results = jobs.map(_produce_part, parts, "feats", produce=produce, shared=shared, folder=JOB_FOLDER)
     written = Written(skipped={key: reason for _, skipped in results for key, reason in skipped.items()})
     names = dict.fromkeys(name for archives, _ in results for name in archives)
-    if not names:
+    if not (names or may_be_empty):
         raise UserError(f"no utterance can be used for {out.final}{first_reasons(written.skipped)}")
     for name in names:
         written += _gather([archives[name] for archives, _ in results if name in archives], out / name)

@@ -34,12 +34,12 @@ def prepare_protocol(
     folder, audio_root, out = Path(folder), Path(audio_root), Path(out)
     sets = read_protocol(folder, audio_root)
     background, enroll, *tests = sets
-    enrolled = sets[enroll].by_speaker()
+    models = {key for utterance in sets[enroll].utterances for key in (utterance.speaker, utterance.id)}
     for name, data in sets.items():
         check_recordings(data.utterances)
         replace(data, genders={**sexes, **data.genders}).write(out / name)
         if name in tests and (trials := folder / name / TRIALS).exists():
-            read_known_trials(trials, enrolled, data)
+            read_known_trials(trials, models, data)
             shutil.copyfile(trials, out / name / TRIALS)
     write_lines(out / TEST_SETS, tests)
     evaluated = {speaker for name in (enroll, *tests) for speaker in sets[name].by_speaker()}

@@ -10,24 +10,25 @@ from pathlib import Path
 from twosec.errors import UserError
 from twosec.io.archive import Row, archive_files
 from twosec.io.data.directory import DataDir
+from twosec.io.data.utterance import Utterance
 from twosec.io.data.utterance_audio import check_recordings
 from twosec.io.tables import read_values, write_skipped, write_table
+from twosec.io.text import write_lines
 from twosec.jobs.pool import Jobs
 from twosec.pipeline.features import Destination, Written, write_archives
 from twosec.progress import progress
 from twosec.system.calibration_sessions import calibration_rows, choose_blocks
 from twosec.system.conditioning import babble_voices
-from twosec.system.conf import FeatureSettings, Role, SystemSettings
+from twosec.system.conf import FeatureSettings, SystemSettings
 from twosec.system.expert_conf import ExpertSettings
 from twosec.system.extraction import Extractor
 from twosec.system.front_ends.base import FrontEnd
 from twosec.system.gate import Gate, train_gate
 from twosec.system.stored_background import Shard, StoredBackground
-from twosec.system.stored_features import SETTINGS_FILE, FeatureLayout, archive_name
+from twosec.system.stored_features import ALSO_ENROLLED, ENROLMENT, SETTINGS_FILE, FeatureLayout, archive_name
 from twosec.system.training_features import background_rows
 
 GATE_FILE = "gate.npz"
-ENROLMENT = "enroll"
 
 
 def write_background_features(
@@ -97,23 +98,40 @@ def write_trial_features(
     out: Destination,
     jobs: Jobs,
 ) -> Written:
-    """A subfolder for enrolment, and one for each test set by its name."""
+    """A subfolder for enrolment, and one for each test set by its name.
+
+    A test that is an enrolment utterance too is computed once, unless a gate treats tests differently.
+    """
     if bool(settings.names) != bool(gate_file):
         raise UserError(f"--gate is for systems with experts, which need the {GATE_FILE} of their background")
     if ENROLMENT in tests:
         raise UserError(f"a test directory can't be called {ENROLMENT}; rename it, or give it as --enroll")
     extractor = Extractor(list(settings.systems), Gate.load(gate_file) if gate_file else None)
-    total = Written()
-    for name, data in {**({ENROLMENT: enroll} if enroll else {}), **tests}.items():
-        check_recordings(data.utterances)
-        role: Role = "enrolment" if name == ENROLMENT else "test"
-        layout, parts = FeatureLayout(extractor, role), data.split(jobs.count, per_utterance=True)
-        written = write_archives(_trial_rows, parts, out / name, jobs, layout=layout)
-        layout.describe((out / name).path)
-        write_skipped((out / name).path, written.skipped)
-        total += written
+    total, enrolled = Written(), set[Utterance]()
+    if enroll:
+        total += _write_set(FeatureLayout(extractor, "enrolment"), enroll, set(), out / ENROLMENT, jobs)
+        if not gate_file:
+            enrolled = {utterance for utterance in enroll.utterances if utterance.id not in total.skipped}
+    for name, data in tests.items():
+        total += _write_set(FeatureLayout(extractor, "test"), data, enrolled, out / name, jobs)
     write_skipped(out.path, total.skipped)
     return total
+
+
+def _write_set(
+    layout: FeatureLayout, data: DataDir, enrolled: set[Utterance], out: Destination, jobs: Jobs
+) -> Written:
+    new = data.having(utterance for utterance in data.utterances if utterance not in enrolled)
+    known = [utterance.id for utterance in data.utterances if utterance in enrolled]
+    check_recordings(new.utterances)
+    out.path.mkdir(parents=True, exist_ok=True)
+    parts = new.split(jobs.count, per_utterance=True)
+    written = write_archives(_trial_rows, parts, out, jobs, may_be_empty=bool(known), layout=layout)
+    layout.describe(out.path)
+    write_skipped(out.path, written.skipped)
+    if known:
+        write_lines(out.path / ALSO_ENROLLED, known)
+    return written
 
 
 def _trial_rows(data: DataDir, skipped: dict[str, str], layout: FeatureLayout) -> Iterator[Row]:

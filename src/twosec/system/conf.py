@@ -110,6 +110,11 @@ class SharedSettings(Settings):
     )
     call_share: float = option(0.45, "telephone calls among the simulated conditions", minimum=0, maximum=1)
     parts: tuple[str, ...] = option((), "names of the parts, if there are several")
+    mode: str = option(
+        "forward",
+        "in reverse, the test is enrolled and the enrolment speech scored against it; fused takes both",
+        choices=("forward", "reverse", "fused"),
+    )
     augment: AugmentSettings = field(default_factory=AugmentSettings)
     norm: NormalisationSettings = field(default_factory=NormalisationSettings)
     calibration: CalibrationSettings = field(default_factory=CalibrationSettings)

@@ -2,22 +2,34 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from twosec.arrays import Floats, stack_padded
+from twosec.arrays import Bools, Floats, stack_padded
 from twosec.errors import UserError
 from twosec.evaluation.calibration import Calibration, with_floor
-from twosec.evaluation.normalisation import impostor_moments, normalise_scores
+from twosec.evaluation.normalisation import impostor_moments, moments_of_tests, normalise_scores
 from twosec.features.spectral.profile import PROFILE_SIZE
 from twosec.models.backends.base import find_backend
 from twosec.system.conf import SystemSettings
 from twosec.system.extraction import Features, side_of
-from twosec.system.part import Part
+from twosec.system.part import Part, PreparedTests
 from twosec.system.ratios import ConditionAware, evidence, fused, rising_only
+from twosec.system.reverse_mode import enrolment_as_tests, pack_tests, unpack_tests
 from twosec.system.storage import Arrays, flatten, from_int8, rebuild, to_int8
+
+
+class ModelPieces(NamedTuple):
+    """Some speakers' whole models, taken apart."""
+
+    by_part: list[Floats]
+    moments: Floats
+    sides: Floats
+    """What calibration knows of each enrolment."""
+    as_tests: list[Floats]
+    """For reverse mode, each enrolment as packed tests."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +40,8 @@ class Expert:
     calibration knows of conditions, the model ends in the enrolment's length and spectral profile.
 
     That much is `model_size` long. Where a back end's models differ in size, only the size stands there, and
-    the model itself follows all the rest. Zeros may pad the end, so that speakers can be stacked.
+    the model itself follows all the rest. Last, for reverse mode, comes the enrolment speech as tests. Zeros
+    may pad the end, so that speakers can be stacked.
     """
 
     settings: SystemSettings
@@ -46,42 +59,37 @@ class Expert:
 
     @property
     def fixed_size(self) -> bool:
-        return all(part.backend.fixed_size for part in self.parts)
+        return self.settings.shared.mode == "forward" and all(part.backend.fixed_size for part in self.parts)
 
     @property
     def _side_size(self) -> int:
         return 1 + PROFILE_SIZE if self.conditions else 0
 
     def raw_model(self, sessions: Sequence[Features]) -> list[Floats]:
-        """A speaker's model in each part's back end, then what calibration knows of the enrolment."""
+        """A speaker's model in each part's back end, what reverse mode needs, and what calibration does."""
         if not sessions:
             raise UserError("there is no speech to enrol")
-        by_part = zip(*(session.by_part for session in sessions), strict=True)
-        models = [part.backend.enroll(matrices) for part, matrices in zip(self.parts, by_part, strict=True)]
-        return [*models, side_of(sessions)]
+        as_tests: Floats = np.empty(0, np.float32)
+        if self.settings.shared.mode != "forward":
+            # A model that grows with its speech follows the words, so recordings can't be joined for it.
+            joined = all(part.backend.fixed_size for part in self.parts)
+            as_tests = pack_tests(self._prepare(enrolment_as_tests(sessions, joined)))
+        return [*self._enroll(sessions), as_tests, side_of(sessions)]
 
     def with_moments(self, raw_models: Sequence[Sequence[Floats]]) -> Floats:
         """Whole models, a row each. Many speakers meet the cohort faster together than singly."""
-        *unpadded, sides = zip(*raw_models, strict=True)
+        *unpadded, as_tests, sides = zip(*raw_models, strict=True)
         by_part = [stack_padded(models) for models in unpadded]
-        norm = self.settings.shared.norm
-        moments = [np.tile([0.0, 1.0], (len(raw_models), 1))] * len(by_part)
-        if norm.needs_tests:
-            cohort_scores = [
-                part.score(models, part.cohort.tests)
-                for part, models in zip(self.parts, by_part, strict=True)
-            ]
-            moments = [impostor_moments(scores, norm.top) for scores in self.pooled(cohort_scores)]
-        tails: list[Floats] = [np.empty(0, np.float32)] * len(raw_models)
+        moments, varying = self._model_moments(by_part), []
         for number, (part, models) in enumerate(zip(self.parts, unpadded, strict=True)):
             if not part.backend.fixed_size:
                 by_part[number] = np.array([[len(model)] for model in models])
-                tails = [*map(np.append, tails, models)]
-        columns = [*by_part, *moments, np.stack(sides)[:, : self._side_size], stack_padded(tails)]
+                varying.append(models)
+        tails = [*map(np.concatenate, zip(*varying, as_tests, strict=True))]
+        columns = [*by_part, moments, np.stack(sides)[:, : self._side_size], stack_padded(tails)]
         return np.hstack(columns, dtype=np.float32)
 
-    def split(self, models: Floats) -> tuple[list[Floats], Floats, Floats]:
-        """Whole models as each part's models, the cohort moments, and what calibration knows of them."""
+    def split(self, models: Floats) -> ModelPieces:
         ends = np.cumsum([part.model_size for part in self.parts]).tolist()
         *by_part, moments, sides, tail = np.hsplit(
             models, [*ends, self.model_size - self._side_size, self.model_size]
@@ -92,16 +100,27 @@ class Expert:
                 stops = starts + by_part[number][:, 0].astype(int)
                 by_part[number] = stack_padded([tail[n, starts[n] : stops[n]] for n in range(len(models))])
                 starts = stops
-        return by_part, moments, sides
+        as_tests = [row[start:] for row, start in zip(tail, starts, strict=True)] if tail.size else []
+        return ModelPieces(by_part, moments, sides, as_tests)
+
+    def with_prepared(self, test: Features, model: Floats) -> Features:
+        """A test, with any vectors that a model of the same recording alone already holds."""
+        if self.settings.shared.augment.enroll_copies:
+            return test
+        by_part = zip(self.parts, self.split(model[None]).by_part, strict=True)
+        found = enumerate(part.backend.as_test(models[0]) for part, models in by_part)
+        return replace(test, prepared={number: matrix for number, matrix in found if matrix is not None})
 
     def pooled(self, by_part: list[Floats]) -> list[Floats]:
         return [fused(by_part, self.settings)] if self.settings.shared.norm.joint else by_part
 
-    def score_features(self, models: Floats, tests: Sequence[Features]) -> Floats:
-        scores = self.pool_scores(models, tests)
+    def score_features(
+        self, models: Floats, tests: Sequence[Features], wanted: Bools | None = None
+    ) -> Floats:
+        scores = self.pool_scores(models, tests, wanted)
         if not self.calibration:
             return fused(scores, self.settings)
-        sides = self.split(models)[2].astype(np.float64), np.stack([side_of([test]) for test in tests])
+        sides = self.split(models).sides.astype(np.float64), np.stack([side_of([test]) for test in tests])
         settings = self.settings.shared.calibration
         if self.conditions:
             terms = evidence(scores, *sides, self.settings, self.conditions.space)
@@ -112,19 +131,67 @@ class Expert:
             llrs = self.calibration.apply(*evidence(scores, *sides, self.settings, None))
         return with_floor(llrs, settings.least_ratio)
 
-    def pool_scores(self, models: Floats, tests: Sequence[Features]) -> list[Floats]:
-        """Each pool's normalised scores [models, tests]."""
-        by_part, moments, _ = self.split(models)
-        raw, of_cohort = [], []
-        for number, (part, part_models) in enumerate(zip(self.parts, by_part, strict=True)):
-            prepared = list(part.backend.prepare([test.by_part[number] for test in tests]))
-            raw.append(part.score(part_models, prepared))
-            of_cohort.append(part.score(part.cohort.models, prepared))
-        raw, of_cohort, norm = self.pooled(raw), self.pooled(of_cohort), self.settings.shared.norm
+    def pool_scores(
+        self, models: Floats, tests: Sequence[Features], wanted: Bools | None = None
+    ) -> list[Floats]:
+        """Each pool's normalised scores [models, tests].
+
+        With `--mode=fused` the two directions are averaged, or stay apart if the calibration will weigh them.
+        """
+        pieces, shared, directions = self.split(models), self.settings.shared, []
+        if shared.mode != "reverse":
+            directions.append(self._compare(pieces.by_part, pieces.moments, self._prepare(tests), wanted))
+        if shared.mode != "forward":
+            directions.append(self._reversed(pieces.as_tests, tests, wanted))
+        if len(directions) == 1 or (shared.calibration.speakers and shared.calibration.fusion == "fitted"):
+            return [scores for pools in directions for scores in pools]
+        return list(np.mean(directions, axis=0))
+
+    def _reversed(
+        self, speakers: Sequence[Floats], tests: Sequence[Features], wanted: Bools | None
+    ) -> list[Floats]:
+        enrolments, counts = unpack_tests(speakers)
+        by_part = [*map(stack_padded, zip(*(self._enroll([test]) for test in tests), strict=True))]
+        wanted = None if wanted is None else np.repeat(wanted, counts, axis=0).T
+        pools = self._compare(by_part, self._model_moments(by_part), enrolments, wanted)
         return [
-            normalise_scores(raw[pool], model_moments, of_cohort[pool], self.cohort_moments[pool], norm)
-            for pool, model_moments in enumerate(np.hsplit(moments, len(raw)))
+            (np.add.reduceat(scores, np.cumsum([0, *counts[:-1]]), axis=1) / counts).T for scores in pools
         ]
+
+    def _enroll(self, sessions: Sequence[Features]) -> list[Floats]:
+        by_part = zip(*(session.by_part for session in sessions), strict=True)
+        return [part.backend.enroll(matrices) for part, matrices in zip(self.parts, by_part, strict=True)]
+
+    def _model_moments(self, by_part: Sequence[Floats]) -> Floats:
+        """[models, 2 * pools]"""
+        if not (norm := self.settings.shared.norm).needs_tests:
+            return np.tile([0.0, 1.0], (len(by_part[0]), len(by_part)))
+        scores = [
+            part.score(models, part.cohort.tests) for part, models in zip(self.parts, by_part, strict=True)
+        ]
+        return np.hstack([impostor_moments(pool, norm.top) for pool in self.pooled(scores)])
+
+    def _prepare(self, tests: Sequence[Features]) -> PreparedTests:
+        by_part, of_cohort = [], []
+        for number, part in enumerate(self.parts):
+            new = [test.by_part[number] for test in tests if number not in test.prepared]
+            made = iter(part.backend.prepare(new) if new else ())
+            by_part.append(
+                [test.prepared[number] if number in test.prepared else next(made) for test in tests]
+            )
+            of_cohort.append(part.score(part.cohort.models, by_part[-1]))
+        pools = zip(self.pooled(of_cohort), self.cohort_moments, strict=True)
+        return PreparedTests(
+            by_part, np.hstack([moments_of_tests(*pool, self.settings.shared.norm) for pool in pools])
+        )
+
+    def _compare(
+        self, by_part: Sequence[Floats], moments: Floats, tests: PreparedTests, wanted: Bools | None
+    ) -> list[Floats]:
+        sides = zip(self.parts, by_part, tests.by_part, strict=True)
+        raw = self.pooled([part.score(models, prepared, wanted) for part, models, prepared in sides])
+        pools = zip(raw, np.hsplit(moments, len(raw)), np.hsplit(tests.moments, len(raw)), strict=True)
+        return [normalise_scores(*pool, self.settings.shared.norm.kind) for pool in pools]
 
     def to_arrays(self, rounded: bool = True) -> Arrays:
         """Rounded as `--precision` says, or left exact for a later step of training."""

@@ -18,6 +18,8 @@ from twosec.system.gate import Gate
 
 IS_CALL = "is_call"
 """The measure, of a whole enrolment recording, that is 1 for a telephone call and else 0."""
+IS_COPY = "is_copy"
+"""The measure that only a degraded copy of enrolment speech has."""
 
 # Anything fainter is the rounding of the file, and says nothing of the condition.
 PROFILE_RANGE_DB = 60.0
@@ -36,6 +38,8 @@ class Features:
     """The recording's spectral profile, if the calibration needs it. A degraded copy has none."""
     speech: Speech | None = None
     """A test's audio, in case it must meet a speaker who was enrolled from calls. It is not stored."""
+    prepared: Mapping[int, Floats] = field(default_factory=dict)
+    """By the number of a part, what its back end would make of this test, where that is already known."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +105,8 @@ class Extractor:
     def with_copies(self, expert: int, speech: Speech) -> list[Features]:
         """An enrolment recording, then its degraded cuts."""
         copies = enrolment_copies(speech, self.experts[expert].shared)
-        return [self.of_recording(expert, speech), *(self.for_expert(expert, copy) for copy in copies)]
+        marked = (replace(self.for_expert(expert, copy), measures={IS_COPY: 1.0}) for copy in copies)
+        return [self.of_recording(expert, speech), *marked]
 
 
 def side_of(sessions: Sequence[Features]) -> Floats:

@@ -18,7 +18,7 @@ from typing import IO, Self
 
 import numpy as np
 
-from twosec.arrays import Floats
+from twosec.arrays import Bools, Floats, stack_padded
 from twosec.errors import UserError
 from twosec.io.formats.model_file import load_arrays, save_arrays
 from twosec.io.network import NETWORK_FILE, carry_network, read_network
@@ -31,6 +31,7 @@ from twosec.system.extraction import IS_CALL, Extractor, Features
 from twosec.system.front_ends.base import Speech
 from twosec.system.front_ends.network import PretrainedNetwork
 from twosec.system.gate import Gate
+from twosec.system.packing import pack, unpack
 from twosec.system.part import TESTS_PER_BLOCK, Part
 from twosec.system.storage import Arrays, flatten, prefixed, rebuild, under
 
@@ -39,14 +40,13 @@ FILE_KIND, FILE_VERSION = "system", 2
 
 @dataclass(frozen=True, eq=False)
 class System:
-    """A speaker model joins the experts' models. With a gate, it ends in a flag for telephone enrolment."""
+    """A speaker model joins the experts' models. With a gate, a flag for telephone enrolment follows.
+
+    After that, packed, come the ends of any experts' models that differ in size.
+    """
 
     experts: list[Expert]
     gate: Gate | None = None
-
-    def __post_init__(self) -> None:
-        if self.gate and not self.fixed_size:
-            raise UserError("experts need models of one size; use dtw and hmm in a conf without --experts")
 
     @cached_property
     def extractor(self) -> Extractor:
@@ -124,37 +124,62 @@ class System:
 
     def with_moments(self, raw_models: Sequence[Sequence[Floats]]) -> Floats:
         """Whole models [speakers, model_size]: the raw ones, with what score normalisation needs."""
-        edges = itertools.accumulate((len(expert.parts) + 1 for expert in self.experts), initial=0)
+        edges = itertools.accumulate((len(expert.parts) + 2 for expert in self.experts), initial=0)
         by_expert = [
             expert.with_moments([model[first:end] for model in raw_models])
             for expert, (first, end) in zip(self.experts, itertools.pairwise(edges), strict=True)
         ]
-        return np.hstack([*by_expert, [model[-1] for model in raw_models]]) if self.gate else by_expert[0]
-
-    def score_features(self, models: Floats, tests: Sequence[Features]) -> Floats:
-        self.check_models(models)
+        if not self.gate:
+            return by_expert[0]
+        pairs = list(zip(self.experts, by_expert, strict=True))
+        columns = [models[:, : expert.model_size] for expert, models in pairs]
+        columns.append(np.stack([model[-1] for model in raw_models]))
         if not self.fixed_size:
-            return self.experts[0].score_features(models, tests)
-        scores = np.empty((len(models), len(tests)))
-        *by_expert, _ = np.hsplit(models, np.cumsum([expert.model_size for expert in self.experts]))
+            tails = [models[:, expert.model_size :, None] for expert, models in pairs]
+            columns.append(stack_padded([*map(pack, zip(*tails, strict=True))]))
+        return np.hstack(columns)
+
+    def score_features(
+        self, models: Floats, tests: Sequence[Features], wanted: Bools | None = None
+    ) -> Floats:
+        """[models, tests]. Given `wanted`, of that shape, only its trials are scored: ignore the rest."""
+        self.check_models(models)
+        scores, by_expert = np.empty((len(models), len(tests))), self._by_expert(models)
         for number, (expert, expert_models) in enumerate(zip(self.experts, by_expert, strict=True)):
             if columns := [place for place, test in enumerate(tests) if test.expert == number]:
-                scores[:, columns] = expert.score_features(expert_models, [tests[place] for place in columns])
+                scores[:, columns] = expert.score_features(
+                    expert_models,
+                    [tests[place] for place in columns],
+                    None if wanted is None else wanted[:, columns],
+                )
         rows, telephone = np.flatnonzero(self.is_from_calls(models)), self.extractor.telephone_expert
         columns = [place for place, test in enumerate(tests) if test.expert != telephone]
         if len(rows) and columns and telephone is not None:
             calls = [self.extractor.as_call(telephone, _audio_of(tests[place])) for place in columns]
-            scores[np.ix_(rows, np.array(columns))] = self.experts[telephone].score_features(
-                by_expert[telephone][rows], calls
+            trials = np.ix_(rows, np.array(columns))
+            scores[trials] = self.experts[telephone].score_features(
+                by_expert[telephone][rows], calls, None if wanted is None else wanted[trials]
             )
         return scores
+
+    def _by_expert(self, models: Floats) -> list[Floats]:
+        if not self.gate:
+            return [models]
+        *heads, _ = np.hsplit(models, np.cumsum([expert.model_size for expert in self.experts]))
+        if self.fixed_size:
+            return heads
+        tails = zip(*map(unpack, models[:, self.model_size :]), strict=True)
+        return [
+            np.hstack([head, stack_padded([*map(np.ravel, tail)])])
+            for head, tail in zip(heads, tails, strict=True)
+        ]
 
     def is_from_calls(self, models: Floats) -> Floats:
         """[models]: 1 for a speaker who was enrolled from calls, and else 0.
 
         What the line took can't be given back, so tests go through the telephone band to meet such a speaker.
         """
-        return models[:, -1] if self.gate else np.zeros(len(models))
+        return models[:, self.model_size - 1] if self.gate else np.zeros(len(models))
 
     def check_models(self, models: Floats) -> None:
         if models.ndim != 2 or np.sign(models.shape[1] - self.model_size) != (0 if self.fixed_size else 1):

@@ -5,7 +5,7 @@ Each matrix is labelled with its owner, such as an utterance, and with the other
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -14,10 +14,14 @@ from twosec.io.archive import Archive, Row, archive_files, read_labels
 from twosec.io.data.utterance import Utterance
 from twosec.io.output.fingerprint import digest
 from twosec.io.tables import SKIPPED, read_values, write_table
+from twosec.io.text import read_lines
 from twosec.system.conf import Role
 from twosec.system.extraction import Extractor, Features
 
 SETTINGS_FILE = "settings"
+ENROLMENT = "enroll"
+ALSO_ENROLLED = "also_enrolled"
+"""In a test set's folder: its utterances whose features are in the ENROLMENT folder beside it."""
 
 
 def archive_name(front_end: int, expert: int | None = None) -> str:
@@ -98,10 +102,23 @@ class StoredFeatures:
         for utterance in utterances:
             if utterance.id in self._labels:
                 yield utterance.id, self.of(utterance.id)
+            elif utterance.id in self.also_enrolled:
+                yield utterance.id, self.enrolment.of(utterance.id)[:1]
             elif utterance.id in reasons:
                 skipped[utterance.id] = reasons[utterance.id]
             else:
                 raise utterance.error(f"it has no features in {self.folder}; compute them for this directory")
+
+    @cached_property
+    def also_enrolled(self) -> frozenset[str]:
+        listing = self.folder / ALSO_ENROLLED
+        return frozenset(line.text for line in read_lines(listing)) if listing.exists() else frozenset()
+
+    @cached_property
+    def enrolment(self) -> "StoredFeatures":
+        return StoredFeatures(
+            self.folder.resolve().with_name(ENROLMENT), replace(self.layout, role="enrolment")
+        )
 
     @cached_property
     def _names(self) -> list[list[str]]:

@@ -114,8 +114,22 @@ def read_trials(path: Path | str) -> TrialTable:
     return replace(table, values=table.values.astype(bool))
 
 
+def joined_trials(tables: Sequence[TrialTable]) -> TrialTable:
+    """Every pair once, with the value that it has first."""
+    models = sorted({model for table in tables for model in table.models})
+    tests = sorted({test for table in tables for test in table.tests})
+    model_of = np.concatenate([_positions(table.models, models)[table.model_of] for table in tables])
+    test_of = np.concatenate([_positions(table.tests, tests)[table.test_of] for table in tables])
+    joined = TrialTable(models, tests, model_of, test_of, np.concatenate([table.values for table in tables]))
+    return joined.subset(np.unique(joined.pair_numbers(), return_index=True)[1])
+
+
 def write_scores(path: Path | str, scores: TrialTable) -> None:
-    write_lines(path, (f"{model} {test} {score:.9g}" for model, test, score in _rows(scores)))
+    write_lines(path, score_lines(scores))
+
+
+def score_lines(scores: TrialTable) -> Iterator[str]:
+    return (f"{model} {test} {score:.9g}" for model, test, score in _rows(scores))
 
 
 def write_trials(path: Path | str, trials: TrialTable) -> None:

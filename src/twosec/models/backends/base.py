@@ -43,6 +43,10 @@ class Backend(ABC):
         """The work on tests that no model affects: a matrix for each."""
         return tests
 
+    def as_test(self, model: Floats) -> Floats | None:
+        """A recording as a prepared test, if that can be read from a model of that recording alone."""
+        return None
+
     def vector(self, frames: Floats) -> Floats:
         """A recording as one vector, if the back end `has_vectors`."""
         return np.asarray(np.vstack([*self.prepare([frames])]).mean(axis=0))

@@ -51,6 +51,9 @@ class Ivector(DiagonalUbmBackend):
     def prepare(self, tests: Sequence[Floats]) -> list[Floats]:
         return _ivectors(statistics(tests, self.ubm), self.space)
 
+    def as_test(self, model: Floats) -> Floats:
+        return self.scorer.restored(model[None, 1:])
+
     def score(self, models: Floats, tests: Sequence[Floats]) -> Floats:
         return self.scorer.score(models, np.vstack(tests))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -55,6 +56,14 @@ class VectorScorer:
 
     def normalise(self, vectors: Floats) -> Floats:
         return unit_length((vectors - self.mean) @ self.projection)
+
+    def restored(self, normalised: Floats) -> Floats:
+        """Vectors that normalise to these."""
+        return np.asarray(self.mean + normalised @ self._inverse)
+
+    @cached_property
+    def _inverse(self) -> Floats:
+        return np.linalg.pinv(self.projection.astype(np.float64))
 
     def enroll(self, vectors: Floats) -> Floats:
         """[n, dim] to a model: n, then the mean of the normalised vectors."""

@@ -26,9 +26,12 @@ PLOTS = {
 }
 
 
-def systems_page(findings: Findings) -> Page:
-    page = Page("Speaker recognition from two seconds", findings.source)
+def systems_page(findings: Findings, title: str, protocol: str = "") -> Page:
+    """`protocol` is a paragraph on how the figures were taken."""
+    page = Page(title, findings.source)
     page.terms |= conf_terms("systems")
+    if protocol:
+        page.text(protocol)
     page.text(
         "Each system is trained and calibrated on the background speakers alone. DCF and Cllr take scores as "
         "likelihood ratios, so they mean little for an uncalibrated system."

@@ -1,1 +1,0 @@
-"""The library code of egs/librispeech."""
