@@ -1,0 +1,1 @@
+"""Verification on pairs of recordings, as VoxCeleb lists them."""
