@@ -24,6 +24,7 @@ small=(--audio "$1" --hours 0.1) hour=(--audio "$1" --hours 1 --repeats 1) large
 "$bench/speaker_gmms.py" --audio "$1" --speakers 40 --peer-step 1 --repeats 2
 "$bench/speaker_gmms.py" --audio "$1"
 "$bench/nnge.py"
+"$bench/dtw.py" --audio "$1"
 [[ ! ${HILLENBRAND:-} ]] || "$bench/voice_quality.py" --audio "$HILLENBRAND"
 [[ ! ${SENKO_PYTHON:-} ]] || "$bench/diarisation.py" "$1/dev-clean" "$SENKO_PYTHON"
 "$bench/ivector.py" --audio "$1" "$2"

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from twosec.io.folders import shipped
 
@@ -33,10 +34,10 @@ TERMS = {
 }
 
 
-def conf_terms(folder: str) -> dict[str, str]:
-    """The shipped confs of conf/FOLDER by name, each with the first sentence of its opening comment."""
+def conf_terms(folder: Path | str) -> dict[str, str]:
+    """The confs of conf/FOLDER, or those at a full path, each with the first sentence of its comment."""
     terms = {}
-    for path in sorted(shipped("conf", folder).glob("*.conf")):
+    for path in sorted((shipped("conf") / folder).glob("*.conf")):
         comment = itertools.takewhile(lambda line: line[:1] == "#", path.read_text("utf-8").splitlines())
         if text := " ".join(line.lstrip("# ") for line in comment):
             terms[path.stem] = re.split(r"\.(?: |$)", text)[0]

@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class HmmSettings(Settings):
-    ubm: UbmSettings = field(default_factory=lambda: UbmSettings(num_gauss=64))
-    frames_per_state: float = option(8.0, "of the median take, which sets the number of states", minimum=1)
-    relevance: float = option(8.0, "frames that move a mean half way", minimum=1e-3)
-    weight_relevance: float = option(8.0, "frames that move a state's weights half way", minimum=1e-3)
+    ubm: UbmSettings = field(default_factory=lambda: UbmSettings(num_gauss=32))
+    frames_per_state: float = option(5.0, "of the median take, which sets the number of states", minimum=1)
+    relevance: float = option(3.0, "frames that move a mean half way", minimum=1e-3)
+    weight_relevance: float = option(2.0, "frames that move a state's weights half way", minimum=1e-3)
     num_iters: int = option(3, "rounds of Viterbi alignment, after an even split", minimum=0)
 
 

@@ -1,0 +1,1 @@
+../../../librispeech/stages/2_segment.sh

@@ -1,0 +1,1 @@
+../../../librispeech/stages/3_extract_features.sh

@@ -1,0 +1,1 @@
+../../../librispeech/stages/4_train.sh

@@ -1,0 +1,1 @@
+../../../librispeech/stages/5_score.sh

@@ -1,0 +1,1 @@
+"""Text-dependent verification: the right speaker, saying the right phrase."""
