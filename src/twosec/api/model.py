@@ -203,8 +203,6 @@ class Model:
     def _load_system(self, band: Band) -> System:
         if (file := self._system_files[band]) not in self._systems:
             self._systems[file] = System.load(Path(self.name, file), io.BytesIO(self.read(file)))
-        if not self._systems[file].fixed_size:
-            raise UserError(f"{self.name}: its speaker models differ in size, so only a recipe can use it")
         return self._systems[file]
 
 

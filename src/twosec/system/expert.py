@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from twosec.arrays import Bools, Floats, stack_padded
-from twosec.errors import UserError
+from twosec.errors import UnusableAudio, UserError
 from twosec.evaluation.calibration import Calibration, with_floor
 from twosec.evaluation.normalisation import impostor_moments, moments_of_tests, normalise_scores
 from twosec.features.spectral.profile import PROFILE_SIZE
@@ -19,6 +19,9 @@ from twosec.system.part import Part, PreparedTests
 from twosec.system.ratios import ConditionAware, evidence, fused, rising_only
 from twosec.system.reverse_mode import enrolment_as_tests, pack_tests, unpack_tests
 from twosec.system.storage import Arrays, flatten, from_int8, rebuild, to_int8
+
+# A model's size is stored beside it as a float32, which counts exactly up to here.
+LARGEST_MODEL = 2**24
 
 
 class ModelPieces(NamedTuple):
@@ -74,7 +77,10 @@ class Expert:
             # A model that grows with its speech follows the words, so recordings can't be joined for it.
             joined = all(part.backend.fixed_size for part in self.parts)
             as_tests = pack_tests(self._prepare(enrolment_as_tests(sessions, joined)))
-        return [*self._enroll(sessions), as_tests, side_of(sessions)]
+        models = self._enroll(sessions)
+        if not self.fixed_size and max(map(len, models)) > LARGEST_MODEL:
+            raise UnusableAudio(f"its model would pass {LARGEST_MODEL} numbers; enrol less speech")
+        return [*models, as_tests, side_of(sessions)]
 
     def with_moments(self, raw_models: Sequence[Sequence[Floats]]) -> Floats:
         """Whole models, a row each. Many speakers meet the cohort faster together than singly."""
