@@ -19,9 +19,9 @@ from twosec.system.extraction import side_of
 from twosec.system.ratios import ConditionAware, evidence
 from twosec.system.stored_features import StoredFeatures
 
-# Whoever is mistaken for a speaker sounds like them, and is mostly of their sex. Were the other half of the
-# strangers to count in full, sounding roughly alike would pass for evidence.
-UNLIKE_STRANGER_WEIGHT = 0.15
+# People who share a line or a room are mostly alike in other ways too, and whoever is mistaken for a speaker
+# sounds like them. Were the less alike half to count in full, being of one sex would pass for evidence.
+UNLIKE_STRANGER_WEIGHT = 0.05
 # So that a model trained on a dozen speakers can still give a match, if its trials bear that out.
 BOUND_OF_FEW_SPEAKERS = 32
 # Even a system whose ratios say nothing must keep its scores in order.
@@ -110,8 +110,8 @@ def _trial_weights(
     """Trials within a condition weigh as much as those across two, and like strangers more than unlike."""
     _, pair_of = np.unique(pairs, return_inverse=True)
     likeness = (np.bincount(pair_of, scores) / np.bincount(pair_of))[pair_of]
-    weights = np.where(~is_target & (likeness < np.median(likeness[~is_target])), UNLIKE_STRANGER_WEIGHT, 1.0)
-    weights *= familiarity
+    is_unlike = same_condition & ~is_target & (likeness < np.median(likeness[~is_target]))
+    weights = familiarity * np.where(is_unlike, UNLIKE_STRANGER_WEIGHT, 1.0)
     kinds = 2 * is_target + same_condition
     return np.asarray(weights / np.bincount(kinds, weights)[kinds])
 

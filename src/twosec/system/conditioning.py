@@ -12,6 +12,7 @@ from twosec.features.augment.channels import TELEPHONE_RATE, below_4_khz
 from twosec.features.augment.conditions import draw_condition, enrolment_condition
 from twosec.features.augment.degradation import degrade
 from twosec.features.framing import resample
+from twosec.features.spectral.profile import BANDS, spectral_profile
 from twosec.features.segmentation import SegmentSettings, find_spans
 from twosec.features.vad.bandwidth import speech_bandwidth
 from twosec.io.data.babble import BABBLE_SECONDS, babble_utterances
@@ -30,6 +31,9 @@ LEAST_SECONDS = 0.1
 # Of the power. Resampling takes less than this from a call that was saved at a higher rate.
 WIDER_SHARE = 0.002
 NARROWBAND_HZ = 4500
+# Shorter speech may just lack fricatives, so it keeps its upper band unless that is as good as empty.
+JUDGED_SECONDS = 1.5
+EMPTY_BAND_DB = 55
 
 
 def load_speech(
@@ -133,5 +137,8 @@ def within_spans(samples: Floats, rate: int, spans: Floats) -> Floats:
 def _within_speech_band(samples: Floats, shared: SharedSettings) -> Floats:
     """Above a call's band lies only what was done to it later, and the faintest of that sways a network."""
     rate = shared.sample_frequency
-    is_narrow = shared.narrowband and speech_bandwidth(samples, rate) < NARROWBAND_HZ
-    return below_4_khz(samples, rate) if is_narrow else samples
+    if not shared.narrowband or speech_bandwidth(samples, rate) >= NARROWBAND_HZ:
+        return samples
+    peaks = spectral_profile(samples, rate)[-BANDS.num_mel_bins :]
+    is_empty = peaks[-2:].max() < peaks.max() - EMPTY_BAND_DB * math.log(10) / 10
+    return below_4_khz(samples, rate) if is_empty or len(samples) > JUDGED_SECONDS * rate else samples

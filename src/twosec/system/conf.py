@@ -26,7 +26,7 @@ Role = Literal["background", "calibration", "enrolment", "test"]
 
 BACKEND_OPTIONS = ("backend", "model")
 HELD_OUT_OPTIONS = ("calibration.speakers", "calibration.folds", "calibration.retrain")
-PART_OPTIONS = ("front-end", "features", "weight", *BACKEND_OPTIONS, *SWAPS)
+PART_OPTIONS = ("front-end", "features", "weight", "with-copies", *BACKEND_OPTIONS, *SWAPS)
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,7 @@ class PartSettings(Settings):
     features: FrontEnd = field(default_factory=Cepstra)
     backend: str = option("gmm-ubm", "a module of twosec.models.backends")
     model: Settings = field(default_factory=Settings)
+    with_copies: bool = option(True, "its models include the degraded copies of enrolment speech")
     weight: float = option(1.0, "of this part's scores among the parts'", minimum=1e-3)
 
 

@@ -14,7 +14,7 @@ from twosec.evaluation.normalisation import impostor_moments, moments_of_tests, 
 from twosec.features.spectral.profile import PROFILE_SIZE
 from twosec.models.backends.base import find_backend
 from twosec.system.conf import SystemSettings
-from twosec.system.extraction import Features, side_of
+from twosec.system.extraction import IS_COPY, Features, side_of
 from twosec.system.part import Part, PreparedTests
 from twosec.system.ratios import ConditionAware, evidence, fused, rising_only
 from twosec.system.reverse_mode import enrolment_as_tests, pack_tests, unpack_tests
@@ -165,8 +165,11 @@ class Expert:
         ]
 
     def _enroll(self, sessions: Sequence[Features]) -> list[Floats]:
-        by_part = zip(*(session.by_part for session in sessions), strict=True)
-        return [part.backend.enroll(matrices) for part, matrices in zip(self.parts, by_part, strict=True)]
+        recordings, models = [session for session in sessions if IS_COPY not in session.measures], []
+        for number, (part, conf) in enumerate(zip(self.parts, self.settings.parts, strict=True)):
+            used = sessions if conf.with_copies else recordings
+            models.append(part.backend.enroll([session.by_part[number] for session in used]))
+        return models
 
     def _model_moments(self, by_part: Sequence[Floats]) -> Floats:
         """[models, 2 * pools]"""

@@ -111,6 +111,6 @@ class Extractor:
 
 def side_of(sessions: Sequence[Features]) -> Floats:
     """What calibration knows of one side of a trial: its seconds, then its mean profile if it has any."""
-    recordings = [session for session in sessions if session.profile] or sessions
+    recordings = [session for session in sessions if IS_COPY not in session.measures]
     seconds = [recording.seconds for recording in recordings]
     return np.append(sum(seconds), np.average([each.profile for each in recordings], 0, seconds))

@@ -198,11 +198,13 @@ class System:
         return self.vector_of(self.extractor.for_expert(self._vector_expert, speech))
 
     def vector_of(self, features: Features) -> Floats:
-        """The unit vectors of the parts, joined."""
+        """The unit vectors of the parts, joined. Parts that differ only in their enrolment count once."""
         if not self.has_vectors:
             raise UserError("this system gives no vectors; use --backend=supervector, ivector or embedding")
-        parts = zip(self.experts[features.expert].parts, features.by_part, strict=True)
-        by_part = [part.backend.vector(frames) for part, frames in parts]
+        expert = self.experts[features.expert]
+        parts = zip(expert.settings.parts, expert.parts, features.by_part, strict=True)
+        distinct = {(conf.features, conf.model): (part, frames) for conf, part, frames in parts}
+        by_part = [part.backend.vector(frames) for part, frames in distinct.values()]
         return np.asarray(unit_length(np.hstack([*map(unit_length, by_part)])), np.float32)
 
     @property

@@ -17,6 +17,8 @@ from twosec.settings import option
 from twosec.system.front_ends.base import FrontEnd, Speech
 
 WINDOWS_PER_BATCH = 8
+# Of a window. Networks are trained on longer speech than that, and do better on it said twice.
+REPEATED_BELOW = 0.7
 
 LOG_FILTERBANK = CepstraSettings(num_mel_bins=80, num_ceps=0, use_energy=False, norm_means=True)
 MAKERS_INPUTS = {
@@ -82,6 +84,8 @@ class PretrainedNetwork(CepstraSettings, FrontEnd):
         """[windows, dim]."""
         frames = self.filterbank(speech)
         if self.window_seconds:
+            if speech.seconds < REPEATED_BELOW * self.window_seconds:
+                frames = np.tile(frames, (2, 1))
             count = max(round(speech.seconds / self.window_seconds), 1)
             length = max(len(frames) // count, 1)
             return self.embed_windows(frames, range(0, count * length, length), length)
