@@ -12,8 +12,8 @@ from twosec.features.augment.channels import TELEPHONE_RATE, below_4_khz
 from twosec.features.augment.conditions import draw_condition, enrolment_condition
 from twosec.features.augment.degradation import degrade
 from twosec.features.framing import resample
-from twosec.features.spectral.profile import BANDS, spectral_profile
 from twosec.features.segmentation import SegmentSettings, find_spans
+from twosec.features.spectral.profile import BANDS, spectral_profile
 from twosec.features.vad.bandwidth import speech_bandwidth
 from twosec.io.data.babble import BABBLE_SECONDS, babble_utterances
 from twosec.io.data.directory import DataDir

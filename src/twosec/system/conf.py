@@ -71,6 +71,7 @@ class CalibrationSettings(Settings):
     clean_only: bool = option(
         True, "the system is for speech like its background's; on any other, its ratios fade to 1"
     )
+    shared_text: bool = option(True, "lower the score of two sides that say the same words")
     test_seconds: tuple[float, ...] = option(
         (1.0, 2.0, 4.0, 10.0), "lengths of its tests; 0 is whole and as recorded", minimum=0
     )
@@ -220,7 +221,7 @@ class SystemSettings(Settings):
         calibration, copies_enrolment = self.shared.calibration, self.shared.augment.enroll_copies > 0
         if role == "background":
             patterns.append(r"seed|augment\.(?!enroll).*" + "|call-share" * self.shared.augment.any_condition)
-        else:  # only a calibration over conditions needs each recording's profile
+        else:  # only a calibration over conditions needs each recording's traits
             patterns.append(r"calibration\.(speakers|conditions|test-seconds)")
         if role == "calibration":
             patterns.append(r"seed|call-share|calibration\.(folds|degrade)")

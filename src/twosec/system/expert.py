@@ -11,12 +11,11 @@ from twosec.arrays import Bools, Floats, stack_padded
 from twosec.errors import UnusableAudio, UserError
 from twosec.evaluation.calibration import Calibration, with_floor
 from twosec.evaluation.normalisation import impostor_moments, moments_of_tests, normalise_scores
-from twosec.features.spectral.profile import PROFILE_SIZE
 from twosec.models.backends.base import find_backend
 from twosec.system.conf import SystemSettings
 from twosec.system.extraction import IS_COPY, Features, side_of
 from twosec.system.part import Part, PreparedTests
-from twosec.system.ratios import ConditionAware, evidence, fused, rising_only
+from twosec.system.ratios import SIDE_SIZE, ConditionAware, Sides, fused, length_quality, weighed_scores
 from twosec.system.reverse_mode import enrolment_as_tests, pack_tests, unpack_tests
 from twosec.system.storage import Arrays, flatten, from_int8, rebuild, to_int8
 
@@ -40,7 +39,7 @@ class Expert:
     """A speaker model joins the parts' models, then the mean and deviation of each pool's cohort scores.
 
     A pool is what is normalised as a unit: a part or, with `--norm.joint`, the parts' average. If the
-    calibration knows of conditions, the model ends in the enrolment's length and spectral profile.
+    calibration knows of conditions, the model ends in the enrolment's length, profile and text signature.
 
     That much is `model_size` long. Where a back end's models differ in size, only the size stands there, and
     the model itself follows all the rest. Last, for reverse mode, comes the enrolment speech as tests. Zeros
@@ -66,7 +65,7 @@ class Expert:
 
     @property
     def _side_size(self) -> int:
-        return 1 + PROFILE_SIZE if self.conditions else 0
+        return SIDE_SIZE if self.conditions else 0
 
     def raw_model(self, sessions: Sequence[Features]) -> list[Floats]:
         """A speaker's model in each part's back end, what reverse mode needs, and what calibration does."""
@@ -126,15 +125,13 @@ class Expert:
         scores = self.pool_scores(models, tests, wanted)
         if not self.calibration:
             return fused(scores, self.settings)
-        sides = self.split(models).sides.astype(np.float64), np.stack([side_of([test]) for test in tests])
-        settings = self.settings.shared.calibration
+        settings, scores = self.settings.shared.calibration, weighed_scores(scores, self.settings)
+        test_sides = Sides.of([side_of([test]) for test in tests])
         if self.conditions:
-            terms = evidence(scores, *sides, self.settings, self.conditions.space)
-            llrs = self.conditions.tempered(
-                rising_only(self.calibration, *terms), *sides, settings.clean_only
-            )
+            sides = Sides.of(self.split(models).sides), test_sides
+            llrs = self.conditions.llrs(self.calibration, scores, *sides, settings.clean_only)
         else:
-            llrs = self.calibration.apply(*evidence(scores, *sides, self.settings, None))
+            llrs = self.calibration.apply(scores, length_quality(test_sides, self.settings))
         return with_floor(llrs, settings.least_ratio)
 
     def pool_scores(

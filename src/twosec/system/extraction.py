@@ -9,6 +9,7 @@ from twosec.arrays import Floats
 from twosec.features.augment.channels import telephone_band
 from twosec.features.impulses import suppress_impulses
 from twosec.features.spectral.profile import spectral_profile
+from twosec.features.spectral.text_signature import text_signature
 from twosec.io.data.utterance import Utterance
 from twosec.io.data.utterance_audio import skipping
 from twosec.system.conditioning import enrolment_copies, levelled, load_speech
@@ -34,8 +35,8 @@ class Features:
     expert: int = 0
     measures: Mapping[str, float] = field(default_factory=dict)
     """Facts about the recording, by name. They are stored with the features."""
-    profile: tuple[float, ...] = ()
-    """The recording's spectral profile, if the calibration needs it. A degraded copy has none."""
+    traits: tuple[float, ...] = ()
+    """A recording's spectral profile and text signature, if the calibration needs them."""
     speech: Speech | None = None
     """A test's audio, in case it must meet a speaker who was enrolled from calls. It is not stored."""
     prepared: Mapping[int, Floats] = field(default_factory=dict)
@@ -100,7 +101,8 @@ class Extractor:
         if not self.experts[expert].shared.calibration.simulates:
             return features
         profile = spectral_profile(speech.samples, speech.rate, PROFILE_RANGE_DB)
-        return replace(features, profile=tuple(profile.astype(float).round(3).tolist()))
+        traits = np.append(profile, text_signature(speech.samples, speech.rate)).round(3)
+        return replace(features, traits=tuple(traits.tolist()))
 
     def with_copies(self, expert: int, speech: Speech) -> list[Features]:
         """An enrolment recording, then its degraded cuts."""
@@ -110,7 +112,7 @@ class Extractor:
 
 
 def side_of(sessions: Sequence[Features]) -> Floats:
-    """What calibration knows of one side of a trial: its seconds, then its mean profile if it has any."""
+    """What calibration knows of one side of a trial: its seconds, then its mean traits if it has any."""
     recordings = [session for session in sessions if IS_COPY not in session.measures]
     seconds = [recording.seconds for recording in recordings]
-    return np.append(sum(seconds), np.average([each.profile for each in recordings], 0, seconds))
+    return np.append(sum(seconds), np.average([each.traits for each in recordings], 0, seconds))

@@ -43,7 +43,7 @@ class FeatureLayout:
         return [archive_name(number, expert if named else None) for number in numbers]
 
     def rows(self, key: str, owner: str, features: Features) -> Iterator[Row]:
-        labels = (key, owner, features.seconds, json.dumps([dict(features.measures), features.profile]))
+        labels = (key, owner, features.seconds, json.dumps([dict(features.measures), features.traits]))
         for archive, matrix in dict(
             zip(self.archives(features.expert), features.by_part, strict=True)
         ).items():
@@ -90,8 +90,8 @@ class StoredFeatures:
         found = []
         for expert, key, seconds, facts in self._labels.get(owner, ()):
             by_part = [self._archives[name][key] for name in self._names[expert]]
-            measures, profile = json.loads(facts)
-            found.append(Features(by_part, float(seconds), expert, measures, tuple(profile)))
+            measures, traits = json.loads(facts)
+            found.append(Features(by_part, float(seconds), expert, measures, tuple(traits)))
         return found
 
     def of_utterances(
