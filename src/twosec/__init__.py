@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from twosec.api.training import train
     from twosec.errors import UserError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Every tool imports this package, so the API is loaded only when it is asked for.
 _MODULES = {

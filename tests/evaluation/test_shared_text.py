@@ -43,4 +43,4 @@ def test_the_slope_is_taken_within_conditions_and_is_never_negative():
 
 def test_only_a_likeness_past_chance_lowers_a_score_and_only_so_far():
     lowered = without_shared_text(np.zeros(5), np.array([-0.3, 0.1, 0.25, 0.5, 1]), slope=10)
-    assert lowered == pytest.approx([0, 0, -1, -3.5, -3.5])
+    assert lowered == pytest.approx([0, 0, -1.3, -2, -2])

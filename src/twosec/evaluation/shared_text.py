@@ -9,8 +9,9 @@ from twosec.arrays import Floats, Labels
 from twosec.models.subspace.plda import whitener
 from twosec.models.subspace.vector_scoring import unit_length
 
-# Different texts seldom reach the first similarity. One sentence read by two people is near 0.3.
-SIMILARITY_RANGE = (0.15, 0.5)
+# Different texts seldom reach the first similarity. One sentence read by two people gives about the second,
+# and what lies past that is mostly the same person saying it.
+SIMILARITY_RANGE = (0.12, 0.32)
 # Calibration trials share words only by chance, where most of a similarity is error. That flattens the
 # slope, to about a quarter of what the shared sentences of TIMIT and RAVDESS show.
 DILUTION = 4.0
