@@ -167,7 +167,7 @@ def test_search_lists_the_passages_best_first_and_goes_on_past_bad_files(command
 
 
 def test_the_threshold_rises_with_how_much_is_searched(store):
-    one, some, many = (store.search("Ana", *[said(0, 1)] * count).threshold for count in (1, 8, 16))
+    one, some, many = (store.search("Ana", *[said(0, 1, 1.5)] * count).threshold for count in (1, 16, 24))
     assert 1 == one < some < many < store.model.system("wideband").greatest_llr / np.log(10)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from twosec.api.candidates import score_enrolled
 from twosec.api.clips import Clip
 from twosec.api.database import Database
-from twosec.api.decisions import MIN_MATCH_THRESHOLD, match_threshold
+from twosec.api.decisions import MIN_MATCH_THRESHOLD
 from twosec.api.model import Model
 from twosec.api.results import Candidate, Comparison, Finding, Recording
 from twosec.api.screened import Screened, screen_voices
@@ -52,17 +52,17 @@ def _score(database: Database, model: Model, name: str, tests: Iterable[Screened
 
 
 def _threshold(model: Model, scored: Sequence[Scored], given: float | None) -> float:
-    """Each further voice is another chance for a stranger to score well.
+    """At most one stranger in N reaches a true ratio of N, so N voices call for that.
 
     A model's ratios are squeezed under its bound. The threshold is squeezed alike, so that it goes on rising
     however much is searched, and can still be met.
     """
-    candidates = [candidate for _, candidate in scored if candidate]
-    threshold = match_threshold(given, max(len(candidates), 1))
     if given is not None:
-        return threshold
-    unbounded, greatest = math.log(10) * np.array([threshold, model.greatest_log10_lr(candidates)])
-    return max(float(held_within(unbounded, -math.inf, greatest)) / math.log(10), MIN_MATCH_THRESHOLD)
+        return float(given)
+    candidates = [candidate for _, candidate in scored if candidate]
+    greatest = math.log(10) * model.greatest_log10_lr(candidates)
+    squeezed = held_within(np.log(max(len(candidates), 1)), -math.inf, greatest)
+    return max(float(squeezed) / math.log(10), MIN_MATCH_THRESHOLD)
 
 
 def _findings(scored: Iterable[Scored], threshold: float, possible_from: float) -> list[Finding]:

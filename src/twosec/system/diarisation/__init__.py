@@ -17,20 +17,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from twosec.arrays import Floats, evenly_ordered
-from twosec.features.framing import resample as resample
-from twosec.features.vad.bandwidth import speech_bandwidth as speech_bandwidth
 from twosec.features.vad.spans import FRAMES_PER_SECOND
-from twosec.io.audio import AudioFile as AudioFile
 from twosec.io.data.utterance import Spans
-from twosec.system.conditioning import levelled as levelled
-from twosec.system.diarisation.block import Block as Block
 from twosec.system.diarisation.block import BlockVoices
 from twosec.system.diarisation.clusters import Clusters
-from twosec.system.diarisation.crosstalk import Crosstalk as Crosstalk
 from twosec.system.diarisation.network_vectors import NetworkVectors
 from twosec.system.diarisation.timbre import Frames, TimbreModel
 from twosec.system.diarisation.track import Track
-from twosec.system.front_ends.base import Speech as Speech
 from twosec.system.recogniser import System
 
 TRAINING_SECONDS, LEAST_TRAINING_SECONDS = 60, 0.3
