@@ -21,7 +21,6 @@ from twosec.io import network as network_module
 from twosec.io.audio import read_audio
 from twosec.system.recogniser import System
 
-# The tiny network tells sounds apart, not speakers, so it would hear two voices in a long recording.
 TINY_NEURAL = """
 --front-end=network
 --features.window-seconds=2
@@ -88,7 +87,8 @@ def test_a_store_and_a_model_need_nothing_else(given, background, tmp_path):
     vector = System.load(model / "system.npz").embed(said(0))
     forget_networks()
     np.testing.assert_allclose(twosec.embed(said(0), model=model), vector, atol=1e-3)
-    twosec.Store(tmp_path / "s", model).enroll("Rui", said(0))
+    # The tiny network tells sounds apart and not speakers, so it must have no say in counting voices.
+    assert twosec.Store(tmp_path / "s", model).enroll("Rui", said(0, 0, 12)).speaker
     before = twosec.Store(tmp_path / "s").verify("Rui", said(0, 1))
 
     write_network(model / "network.onnx")

@@ -19,6 +19,8 @@ from twosec.system.recogniser import System
 # A batch holds windows of one length, so lengths are rounded to this.
 LENGTH_STEP_SECONDS = 0.25
 LEAST_LENGTH_STEPS = 2
+# A network whose calibration supports no such ratio hears phones more than speakers, and splits voices.
+LEAST_SUPPORTED_RATIO = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,9 @@ class NetworkVectors:
 
     @classmethod
     def of(cls, system: System) -> Self | None:
+        """None if the system has no network, or none that tells speakers apart."""
+        if system.greatest_llr < np.log(LEAST_SUPPORTED_RATIO):
+            return None
         for expert in system.experts:
             for settings, part in zip(expert.settings.parts, expert.parts, strict=True):
                 if isinstance(settings.features, PretrainedNetwork):
