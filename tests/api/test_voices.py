@@ -176,3 +176,11 @@ def test_passages_end_at_long_gaps_and_hold_every_turn():
     assert passages[0] == ((0, 5), (10, 15)) and passages[1][0] == (60, 65)
     assert all(turns[-1][1] - turns[0][0] <= LONGEST_PASSAGE for turns in passages)
     assert sum(np.diff(turns).sum() for turns in passages) == 345
+
+
+def test_labels_that_were_typed_are_used_or_refused_but_never_passed_over(store, call):
+    call.with_suffix(".txt").write_text("0.5 3.0 Rui\n4.0 7.0 Ana\n")
+    assert [result.recording.label for result in store.identify(call)] == ["Rui", "Ana"]
+    call.with_suffix(".txt").write_text("My turns\n0,5;3;Rui\n")
+    with pytest.raises(twosec.UserError, match=r"a call\.txt:1"):
+        store.identify(call)

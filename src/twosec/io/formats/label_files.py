@@ -18,8 +18,10 @@ from twosec.io.data.utterance_audio import MAX_OVERSHOOT_SECONDS
 from twosec.io.formats.turns import SUFFIXES, TurnSettings, Voice, merged, read_rttm, read_voices
 from twosec.io.text import read_typed_text
 
-# A transcript may have the same name and suffix as Audacity's labels. It doesn't start with two tabbed times.
-_AUDACITY_START = re.compile(r'\s*"?[\d.,]+"?\t"?[\d.,]+"?(\s|$)')
+# A transcript may have the name and suffix of a label file. None of its lines starts with two times.
+_TWO_TIMES = re.compile(
+    r"""(?:^|[\r\n])[ "]*(?:\d[\d.,]*"?[\t;]"?\d[\d.,]*|\d+\.\d+"?[ ,]+"?\d+\.\d+)(?![^\s";,])"""
+)
 _SHARED_SUFFIXES = (".txt", ".lab")
 
 # By these factors one channel must lead the next: in the share of its energy, or else in the energy itself.
@@ -122,7 +124,7 @@ def _holds_labels(path: Path) -> bool:
     if path.suffix.lower() not in _SHARED_SUFFIXES:
         return True
     try:
-        return bool(_AUDACITY_START.match(read_typed_text(path)))
+        return bool(_TWO_TIMES.search(read_typed_text(path)))
     except UserError:
         return False
 
