@@ -39,7 +39,7 @@ def test_the_synthetic_case_is_solved_and_the_figures_are_those_of_the_files(wor
     same = np.array([truth[a] == truth[b] for a, b, _ in pairs])
     cost = (np.log2(1 + 1 / ratios[same]).mean() + np.log2(1 + ratios[~same]).mean()) / 2
     assert figure(work, "twosec", "pairs", "cllr") == pytest.approx(cost, abs=1e-4) and cost < 0.6
-    assert 1 / 37 < ratios.min() < ratios.max() < 595  # the reference has 36 and 594 pairs of the two kinds
+    assert 1 / 61 < ratios.min() < ratios.max() < 1711  # the reference has 60 and 1710 pairs of the two kinds
 
     header, *clusters = rows(work / "exp/clusters.csv")
     index = adjusted_rand_score(*zip(*((truth[call], cluster) for call, cluster in clusters), strict=True))
@@ -57,8 +57,14 @@ def test_the_report_holds_what_an_examiner_needs(work):
     page = (work / "exp/report.html").read_text()
     for name in ("calls/call01.wav", "questioned.wav", "reference/other1/call1.wav", "truth.csv"):
         assert hashlib.sha256((work / "data/synthetic" / name).read_bytes()).hexdigest() in page
-    assert page.count("data:image/svg+xml") == 4
-    assert all(words in page for words in ("Net speech", "thesis_nnge", "identifies nobody", np.__version__))
+    assert page.count("data:image/svg+xml") == 8
+    assert all(words in page for words in ("Net speech", "Its NNge", "identifies nobody", np.__version__))
+    assert not any(words in page for words in ("min_cllr", "adjusted_rand", "thesis_nnge<", "No likelihood"))
+    assert "Every utterance could be used" in page
+    bounds = [figure(work, "twosec", "reference", f"{end}_log10_lr") for end in ("lower", "upper")]
+    heights = [float(row[-1]) for row in rows(work / "exp/report_figures/dendrogram.csv")[1:]]
+    assert [min(heights), max(heights)] == pytest.approx(bounds, abs=1e-4)
+    assert result_rows(work, test_set="reference_2", metric="cllr")  # for candidates with several calls
 
 
 def test_a_ratio_depends_on_neither_the_truth_nor_the_other_calls_nor_the_files_form(work, tmp_path):
@@ -114,12 +120,42 @@ def test_a_rerun_goes_on_with_the_case_and_honours_the_questioned_calls_rttm(wor
     assert "only ever read" in run(RECIPE, "--calls", tmp_path, *common, fails=True)
 
 
-def test_a_questioned_call_with_two_sides_needs_a_choice(work, tmp_path):
-    questioned = write_noise(tmp_path / "both.wav", channels=2)
-    arguments = ["--questioned", questioned, work / "data/synthetic/calls", tmp_path / "case"]
-    assert "one of: A, B" in run("egs/forensic/local/prepare_data.py", *arguments, fails=True)
-    run("egs/forensic/local/prepare_data.py", "--questioned-side", "b", *arguments)
-    assert "questioned-both-B questioned-both-B B" in (tmp_path / "case/reco2file_and_channel").read_text()
+def test_a_suspect_is_weighed_once_their_voice_is_chosen_and_a_rerun_keeps_the_choice(work, tmp_path):
+    case = work / "data/synthetic"
+    truth = {speaker: case / f"calls/{call}.wav" for call, speaker in rows(case / "truth.csv")[1:]}
+    officer, suspect = (soundfile.read(truth[name])[0] for name in ("speaker2", "speaker1"))
+    soundfile.write(tmp_path / "interview.wav", np.concatenate([officer, suspect]), 8000)
+    change, end = len(officer) / 8000, (len(officer) + len(suspect)) / 8000
+    (tmp_path / "interview.txt").write_text(f"0\t{change}\tlabel 1\n{change}\t{end}\tlabel 2\n")
+    (tmp_path / "questioned").mkdir()
+    shutil.copy(case / "questioned.wav", tmp_path / "questioned/same.wav")
+    shutil.copy(truth["speaker4"], tmp_path / "questioned/other.wav")
+    (tmp_path / "case.conf").write_text(
+        "--case-number=17/<b>\n--verbal-scale=1.5: some help; 1000000: proof\n"
+    )
+    files = ["--known", tmp_path / "interview.wav", "--questioned", tmp_path / "questioned"]
+    files += ["--reference", case / "reference", "--case-config", tmp_path / "case.conf"]
+    common = ["--work", out := tmp_path / "out", "--nj", 1]
+
+    asked = run(RECIPE, *files, "--labels", "speakers", *common, fails=True)
+    assert "give --known-side one of: label 1, label 2" in asked
+    run(RECIPE, "--known-side", "label 2", *common)
+    header, *weighed = rows(out / "exp/questioned.csv")
+    assert header == ["questioned", "log10_lr"] and [name for name, _ in weighed] == ["other", "same"]
+    assert float(weighed[0][1]) < -0.5 and float(weighed[1][1]) > 0.3
+    assert "everything is up to date" in run(RECIPE, *common) and not (out / "exp/pairs.csv").exists()
+    page = (out / "exp/report.html").read_text()
+    assert "17/&lt;b&gt;" in page and "some help for “same speaker”" in page and f"0:0{change:.1f}-" in page
+    assert (out / "exp/turns/questioned/same.rttm").read_text().startswith("SPEAKER same 1 ")
+    assert not [path for path in out.rglob("*") if path.stat().st_mode & 0o077]
+
+
+def test_a_case_recording_in_the_reference_is_an_error(work, tmp_path):
+    case = work / "data/synthetic"
+    shutil.copytree(case / "reference/other1", tmp_path / "reference/other1")
+    shutil.copy(case / "calls/call03.wav", tmp_path / "reference/other1")
+    options = ["--calls", case / "calls", "--reference", tmp_path / "reference", "--work", tmp_path / "out"]
+    assert "is a copy of the case's" in run(RECIPE, *options, fails=True)
 
 
 def test_other_features_for_the_thesis_stand_beside_the_first_and_change_no_ratio(work):

@@ -1,9 +1,12 @@
 # shellcheck shell=bash
 # Every stage sources this. It settles where the case's files are: as given, or else in the corpus folder.
 
-if [[ ! $calls ]]; then
+if [[ $known && $calls$truth ]]; then
+  echo "--known is for one suspect, and takes neither --calls nor --truth" >&2
+  exit 1
+elif [[ ! $known$calls ]]; then
   if [[ $corpus == synthetic && $reference$truth$questioned ]]; then
-    echo "--reference, --truth and --questioned need --calls" >&2
+    echo "--reference, --truth and --questioned need --calls or --known" >&2
     exit 1
   fi
   calls=$corpus_dir/calls
@@ -13,6 +16,14 @@ if [[ ! $calls ]]; then
 fi
 
 truth_dir=${truth:+$data/truth}
+comparison=${calls:+$exp/comparison}
+model=${model:-${default_model:+$default_model/system.npz}}
+
+# From stage 3 on: the systems that are used, and the options that name their vectors.
+find_vectors() {
+  network_system=$(<"$exp/systems/network.txt") supervector_system=$(<"$exp/systems/supervector.txt")
+  vectors=(--supervectors "$exp/feats/vectors" --network-vectors "${network_system:+$exp/feats/network}")
+}
 
 # The thesis's methods run if $thesis names a folder for their results. Before stage 0 has made the synthetic
 # case, its truth file is still to come.

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Measure the validation on the reference and, given the truth, the case's accuracy, Cllr and clusters.
+"""Measure each calibration that was used and, given the truth, the calls' accuracy, Cllr and clusters.
 
-Example: local/evaluate.py --truth data/truth exp/calibration exp/comparison exp/results/twosec
+Example: local/evaluate.py --comparison exp/comparison exp/calibration exp/evidence exp/results/twosec
 """
 
 from pathlib import Path
@@ -10,22 +10,27 @@ from typing import Annotated
 from twosec.cli.tool import tool
 from twosec.io.formats.results import RESULTS, write_results
 from twosec.io.output import OutputDir
-from twosec.recipes.forensic.case import prepared_truth
-from twosec.recipes.forensic.comparison import Comparison, read_calibrations
-from twosec.recipes.forensic.results import CaseResults
+from twosec.recipes.forensic.case import counted
+from twosec.recipes.forensic.comparison import Comparison
+from twosec.recipes.forensic.evidence import read_evidence
+from twosec.recipes.forensic.results import CaseResults, used_calibrations
+from twosec.recipes.forensic.truth import prepared_truth
+from twosec.recipes.forensic.validation import read_validations
 
 
 @tool
 def main(
     calibration: Path,
-    comparison: Path,
+    evidence: Path,
     out_dir: OutputDir,
     settings: CaseResults,
     *,
+    comparison: Annotated[Path | None, "the folder that local/compare.py wrote"] = None,
     truth: Annotated[Path | None, "the folder that local/prepare_truth.py wrote"] = None,
 ) -> str:
-    results = settings.of_case(
-        Comparison.load(comparison), read_calibrations(calibration), prepared_truth(truth)
-    )
+    calls = Comparison.load(comparison) if comparison else None
+    results = settings.of_calls(calls, prepared_truth(truth)) if calls else []
+    used = used_calibrations(read_evidence(evidence), calls)
+    results += settings.of_validations(read_validations(calibration), used)
     write_results(out_dir.path / RESULTS, results)
-    return f"{len(results)} figures in {out_dir.final}"
+    return f"{counted(len(results), 'figure')} in {out_dir.final}"

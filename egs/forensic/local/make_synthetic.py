@@ -14,7 +14,7 @@ from twosec.settings import Settings, option
 
 @dataclass(frozen=True)
 class Voices(Settings):
-    reference_speakers: int = option(12, "how many", minimum=0, maximum=10000)
+    reference_speakers: int = option(20, "how many", minimum=0, maximum=10000)
     seed: int = option(0, "fixes the voices and what they say")
 
 

@@ -1,32 +1,37 @@
 #!/usr/bin/env python3
 """Weigh the questioned call against each of the truth's speakers, or else against each cluster.
 
-Example: local/rank_candidates.py --truth data/truth exp/calibration exp/comparison exp/questioned.csv
+Example: local/rank_candidates.py data/speech exp/{calibration,comparison,evidence,questioned.csv}
 """
 
 from pathlib import Path
 from typing import Annotated
 
 from twosec.cli.tool import tool
-from twosec.io.formats.results import write_csv
-from twosec.io.output import OutputFile
-from twosec.recipes.forensic.case import prepared_truth
-from twosec.recipes.forensic.comparison import Comparison, rank_candidates, read_calibrations, value_column
+from twosec.io.output import OutputDir, OutputFile
+from twosec.recipes.forensic.case import Case, counted
+from twosec.recipes.forensic.comparison import Comparison
+from twosec.recipes.forensic.evidence import rank_candidates, value_text, write_evidence
+from twosec.recipes.forensic.truth import prepared_truth
+from twosec.recipes.forensic.validation import read_validations
 
 
 @tool
 def main(
+    speech_dir: Path,
     calibration: Path,
     comparison: Path,
+    out_dir: OutputDir,
     questioned_csv: OutputFile,
     *,
     truth: Annotated[Path | None, "the folder that local/prepare_truth.py wrote"] = None,
 ) -> str:
-    calibrations = read_calibrations(calibration)
-    ranked = rank_candidates(Comparison.load(comparison), calibrations, prepared_truth(truth))
-    write_csv(questioned_csv.path, ("candidate", value_column(calibrations)), ranked)
+    (validation,) = read_validations(calibration)
+    ranked = rank_candidates(
+        Case.read(speech_dir), Comparison.load(comparison), validation, prepared_truth(truth)
+    )
+    write_evidence(ranked, "candidate", bool(validation.calibrations), out_dir.path, questioned_csv.path)
     if not ranked:
         return "there is no questioned call"
-    name, value = ranked[0]
-    best = f"{'speaker' if truth else 'cluster'} {name} ({value_column(calibrations)} {value:.2f})"
-    return f"{best} is first of {len(ranked)} candidates in {questioned_csv.final}"
+    best = f"{'speaker' if truth else 'cluster'} {ranked[0].candidate} ({value_text(ranked[0])})"
+    return f"{best} is first of {counted(len(ranked), 'candidate')} in {questioned_csv.final}"

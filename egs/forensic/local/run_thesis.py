@@ -11,9 +11,10 @@ from twosec.cli.tool import tool
 from twosec.io.archive import Archive
 from twosec.io.output import OutputDir
 from twosec.jobs.pool import Jobs
-from twosec.recipes.forensic.case import Case, prepared_truth
+from twosec.recipes.forensic.case import Case
 from twosec.recipes.forensic.thesis_methods import ThesisSettings
 from twosec.recipes.forensic.thesis_runs import run_thesis_methods
+from twosec.recipes.forensic.truth import prepared_truth
 
 
 @tool

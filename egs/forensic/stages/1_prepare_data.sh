@@ -1,16 +1,22 @@
 # shellcheck shell=bash
 . local/case.sh
 
-# The files beside the questioned call that may segment it; the tool decides which does.
+mkdir -p "$data" "$exp"
+chmod go= "$data" "$exp" # they may be older than this run
+
+# The files beside a single recording that may segment it; the tool decides which does.
 shopt -s nullglob nocaseglob
 segmentations=()
-if [[ $questioned ]]; then
-  segmentations=("${questioned%/*}"/*.rttm {"${questioned%.*}","$questioned"}.{[t]extgrid,[t]xt,[l]ab})
-fi
+for file in "$known" "$questioned"; do
+  [[ ! -f $file ]] || segmentations+=("${file%/*}"/*.rttm {"${file%.*}","$file"}.{[t]extgrid,[t]xt,[l]ab})
+done
 
-local/prepare_data.py --reference "$reference" --questioned "$questioned" --questioned-side "$questioned_side" \
-  --labels "$labels" --tier "$tier" "$calls" ${segmentations[@]+"${segmentations[@]}"} "$data/case"
+for table in "$reference/speakers.csv" "$reference.csv"; do
+  [[ $reference_table || ! $reference || ! -f $table ]] || reference_table=$table
+done
 
-if [[ $truth ]]; then
-  local/prepare_truth.py "$data/case" "$truth" "$truth_dir"
-fi
+role=call
+[[ ! $known ]] || role=known
+local/prepare_data.py --role "$role" --questioned "$questioned" --labels "${labels:-auto}" --tier "$tier" \
+  --reference "$reference" --reference-table "$reference_table" --select "$select" \
+  "$known$calls" ${segmentations[@]+"${segmentations[@]}"} "$data/case"

@@ -1,7 +1,14 @@
 # shellcheck shell=bash
 . local/case.sh
 
-steps/extract_vectors.py --nj "$nj" --cmd "$cmd" "$model" "$data/speech" "$exp/feats/vectors"
+local/choose_systems.py --model "$model" --network "$network" --network-config "$network_config" \
+  model/calls.npz "$exp/systems"
+find_vectors
+
+steps/extract_vectors.py --nj "$nj" --cmd "$cmd" "$supervector_system" "$data/matched" "$exp/feats/vectors"
+if [[ $network_system ]]; then
+  steps/extract_vectors.py --nj "$nj" --cmd "$cmd" "$network_system" "$data/matched" "$exp/feats/network"
+fi
 
 if [[ $thesis ]]; then
   steps/compute_mfcc.py --nj "$nj" --cmd "$cmd" --config "$mfcc_config" --sample-frequency 8000 \

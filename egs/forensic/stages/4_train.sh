@@ -1,2 +1,5 @@
 # shellcheck shell=bash
-local/calibrate.py "$data/speech" "$exp/feats/vectors" "$exp/calibration"
+. local/case.sh
+find_vectors
+
+local/calibrate.py "${vectors[@]}" "$data/speech" "$data/matched" "$exp/calibration"

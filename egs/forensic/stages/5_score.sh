@@ -1,14 +1,21 @@
 # shellcheck shell=bash
 . local/case.sh
+find_vectors
 source=$(<"$data/case/source.txt")
 
-local/compare.py "$data/speech" "$exp/feats/vectors" "$exp/calibration" \
-  "$exp/comparison" "$exp/pairs.csv" "$exp/clusters.csv"
+if [[ $known ]]; then
+  local/weigh_questioned.py "${vectors[@]}" "$data/speech" "$data/matched" "$exp/calibration" \
+    "$exp/evidence" "$exp/questioned.csv"
+else
+  local/compare.py "${vectors[@]}" "$data/speech" "$data/matched" "$exp/calibration" \
+    "$comparison" "$exp/pairs.csv" "$exp/clusters.csv"
+  # Only from here on is the truth read.
+  local/rank_candidates.py --truth "$truth_dir" "$data/speech" "$exp/calibration" "$comparison" \
+    "$exp/evidence" "$exp/questioned.csv"
+fi
 
-# Only from here on is the truth read.
-local/rank_candidates.py --truth "$truth_dir" "$exp/calibration" "$exp/comparison" "$exp/questioned.csv"
-local/evaluate.py --truth "$truth_dir" --source "$source" --seed "$seed" \
-  "$exp/calibration" "$exp/comparison" "$exp/results/twosec"
+local/evaluate.py --comparison "$comparison" --truth "$truth_dir" --source "$source" --seed "$seed" \
+  "$exp/calibration" "$exp/evidence" "$exp/results/twosec"
 
 if [[ $thesis ]]; then
   local/run_thesis.py --nj "$nj" --cmd "$cmd" --config "$thesis_config" --source "$source" --seed "$seed" \

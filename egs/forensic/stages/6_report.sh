@@ -5,5 +5,6 @@
 results=("$exp/results/twosec")
 [[ ! $thesis ]] || results=("$exp"/results/*)
 
-local/report.py --truth "$truth_dir" --truth-file "$truth" "$model" "$data/case" "$data/speech" \
-  "$exp/calibration" "$exp/comparison" "${results[@]}" "$exp/results.csv" "$exp/report.html"
+local/report.py --config "$case_config" --comparison "$comparison" --truth "$truth_dir" --truth-file "$truth" \
+  "$exp/systems" "$data/case" "$data/speech" "$data/matched" "$exp/calibration" "$exp/evidence" \
+  "${results[@]}" "$exp/results.csv" "$exp/report.html"

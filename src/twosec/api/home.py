@@ -33,3 +33,7 @@ def is_first_time(event: str) -> bool:
     except OSError:
         return not os.path.lexists(mark)
     return True
+
+
+if __name__ == "__main__":  # for recipes
+    print(default_model_folder() or "")

@@ -32,7 +32,7 @@ def diarise_data(
     """Write the voices' data directory with its `rttm`, and return the summary line."""
     check_recordings(data.utterances)
     parts = jobs.map(
-        _diarise_part, jobs.split(data.utterances), "diarize", system_file=system_file, speakers=speakers
+        diarise_part, jobs.split(data.utterances), "diarize", system_file=system_file, speakers=speakers
     )
     voices = [voice for part, _ in parts for voice in part]
     skipped = {key: reason for _, part in parts for key, reason in part.items()}
@@ -53,7 +53,7 @@ def diarise_data(
     return made + skipped_remark(skipped, out)
 
 
-def _diarise_part(
+def diarise_part(
     utterances: Sequence[Utterance], system_file: Path | None, speakers: int | None
 ) -> tuple[list[Utterance], dict[str, str]]:
     diariser = Diariser(System.load(system_file) if system_file else None)

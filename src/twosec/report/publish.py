@@ -48,8 +48,10 @@ def publish(page: Page, findings: Findings, results_csv: OutputFile, report_html
     ]
     count = f"{len({key for key, _, _ in skipped})} utterance(s) could not be used"
     page.heading("What was left out")
+    said = {text for kind, text, _ in page.blocks if kind in ("text", "warning")}
     for note in notes:
-        page.text(note)
+        if note not in said:
+            page.text(note)
     if skipped:
         page.listing(Table(("Utterance", "In", "Reason"), skipped, labels=3), count)
     else:

@@ -1,9 +1,5 @@
-"""Comparing a case's recordings with each other, and the questioned one with each candidate.
+"""Comparing a case's calls with each other and with the questioned one. The truth is never given here."""
 
-`compare_case` is never given the truth. `rank_candidates` may be, but only to know which calls to average.
-"""
-
-import itertools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,162 +10,133 @@ import numpy as np
 
 from twosec.arrays import Floats, Ints, Labels
 from twosec.errors import UserError
-from twosec.evaluation.calibration import Calibration
 from twosec.evaluation.linking import Clustering, Tree, cluster_recordings
-from twosec.io.archive import Archive
 from twosec.io.formats.model_file import load_arrays, save_arrays
-from twosec.io.text import NOTES, write_lines
-from twosec.recipes.forensic.case import CALL, QUESTIONED, REFERENCE, Case
-from twosec.recipes.forensic.reference_population import (
-    MIN_CALIBRATION_SPEAKERS,
-    ReferencePopulation,
-    Trials,
-    ValidatedCalibration,
-)
+from twosec.io.formats.results import write_csv
+from twosec.recipes.forensic.case import CALL, QUESTIONED, Case
+from twosec.recipes.forensic.pairings import Pairing
+from twosec.recipes.forensic.validation import LN_10, Validation
 
-LN_10 = math.log(10)
-CALIBRATIONS, COMPARISON = "calibrations.npz", "comparison.npz"
+COMPARISON = "comparison.npz"
+REFUSAL_COLUMN = "no_ratio_because"
 
-# More calls of a candidate than this add little, and are treated as this many.
-MAX_CALLS = 4
 # Most pairs of calls are of two speakers, so even odds would join too many.
 LINKING_RATIO = 2.5
-
-
-def calibrate_case(case: Case, vectors: Archive, folder: Path) -> str:
-    """Write a calibration for each number of a candidate's calls that the reference can stand for."""
-    population, notes = _population(case, vectors), []
-    counts = range(1, min(population.max_recordings, MAX_CALLS) + 1)
-    calibrations = list(
-        itertools.takewhile(lambda calibration: calibration.is_useful, map(population.calibrate, counts))
-    )
-    arrays = {
-        f"{name}{count}": array
-        for count, calibration in enumerate(calibrations, 1)
-        for name, array in {"weights": calibration.fitted.weights, **calibration.validation._asdict()}.items()
-    }
-    save_arrays(folder / CALIBRATIONS, "calibrations", 1, {"count": len(calibrations), **arrays})
-    if not calibrations:
-        usable = np.count_nonzero(np.bincount(population.speakers) > 1)
-        reason = "in validation, the reference speakers could not be told apart"
-        if not counts:
-            reason = (
-                f"they need {MIN_CALIBRATION_SPEAKERS} reference speakers with two recordings, not {usable}"
-            )
-        notes.append(f"There are rankings and no likelihood ratios: {reason}.")
-    write_lines(folder / NOTES, notes)
-    if not calibrations:
-        return f"no likelihood ratios: {reason}"
-    lower, upper = np.divide(calibrations[0].bounds, LN_10)
-    return f"{population.speakers.max() + 1} speakers support log10 ratios from {lower:.2f} to {upper:.2f}"
-
-
-def read_calibrations(folder: Path) -> list[ValidatedCalibration]:
-    """For one call of a candidate, for two, and so on. None where there are no likelihood ratios."""
-    arrays = load_arrays(folder / CALIBRATIONS, "calibrations", 1)
-    return [
-        ValidatedCalibration(
-            Calibration(arrays[f"weights{n}"]), Trials(*(arrays[f"{name}{n}"] for name in Trials._fields))
-        )
-        for n in range(1, int(arrays["count"]) + 1)
-    ]
+NEVER_JOINED = -1e6
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
     calls: list[str]
     """By name."""
+    refusals: list[str]
+    """For each call: why it gets no ratio, or nothing."""
     scores: Floats
     """[calls, calls]"""
     questioned: Floats
     """[0 or 1, calls]"""
-    reported: Floats
-    """[calls, calls], as in pairs.csv: bounded log10 ratios, or else the scores."""
+    log10_lrs: Floats
+    """[calls, calls], bounded. NaN where there is no ratio."""
     clustering: Clustering
-    """In the unit of `reported`, but not bounded."""
+    """On log10 ratios that are not bounded, or on the scores where the reference is too small."""
 
     @property
     def clusters(self) -> Ints:
         return self.clustering.labels + 1
 
-    def pairs(self) -> list[tuple[str, str, float]]:
-        """The most alike first."""
-        first, second = np.triu_indices(len(self.calls), 1)
-        order = np.argsort(-self.scores[first, second], kind="stable")
-        places = zip(first[order], second[order], strict=True)
-        return [(self.calls[a], self.calls[b], float(self.reported[a, b])) for a, b in places]
+    @property
+    def has_ratios(self) -> bool:
+        return bool(np.isfinite(self.log10_lrs).any())
+
+    @property
+    def reported(self) -> Floats:
+        return self.log10_lrs if self.has_ratios else self.scores
+
+    def ranked_pairs(self) -> list[tuple[int, int]]:
+        """The most alike first, and those with no ratio last."""
+        pairs = np.triu_indices(len(self.calls), 1)
+        order = np.lexsort((-self.scores[pairs], np.isnan(self.log10_lrs[pairs])))
+        return [(a, b) for a, b in np.transpose(pairs)[order].tolist()]
 
     def candidates(self, truth: Mapping[str, str]) -> Labels:
         """Each call's speaker, which is empty if unknown; or with no truth, its cluster."""
         return np.array([truth.get(call, "") for call in self.calls] if truth else self.clusters, str)
 
+    def write_tables(self, pairs_csv: Path, clusters_csv: Path) -> None:
+        calls, refusals = self.calls, self.refusals
+        rows = [
+            (
+                (calls[a], calls[b]),
+                self.log10_lrs[a, b],
+                self.scores[a, b],
+                self._refusal(a) or self._refusal(b),
+            )
+            for a, b in self.ranked_pairs()
+        ]
+        write_values(pairs_csv, ("a", "b"), rows, self.has_ratios)
+        columns = {"recording": calls, "cluster": self.clusters.tolist()}
+        if any(refusals):
+            columns["not_grouped_because"] = refusals
+        write_csv(clusters_csv, list(columns), zip(*columns.values(), strict=True))
+
+    def _refusal(self, call: int) -> str:
+        return self.refusals[call] and f"{self.calls[call]}: {self.refusals[call]}"
+
     def save(self, folder: Path) -> None:
         arrays = vars(self).copy()
         clustering = arrays.pop("clustering")
-        arrays |= {
-            "joined": clustering.tree.joined,
-            "tree": clustering.tree.scores,
-            "threshold": clustering.threshold,
-        }
-        save_arrays(folder / COMPARISON, "comparison", 1, arrays)
+        tree = clustering.tree
+        arrays |= {"joined": tree.joined, "tree": tree.scores, "threshold": clustering.threshold}
+        save_arrays(folder / COMPARISON, "comparison", 2, arrays)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        arrays = load_arrays(folder / COMPARISON, "comparison", 1)
-        scores, questioned, reported = (arrays[name] for name in ("scores", "questioned", "reported"))
+        arrays = load_arrays(folder / COMPARISON, "comparison", 2)
+        scores, questioned, log10_lrs = (arrays[name] for name in ("scores", "questioned", "log10_lrs"))
         clustering = Clustering(Tree(arrays["joined"], arrays["tree"]), float(arrays["threshold"]))
-        return cls(arrays["calls"].tolist(), scores, questioned, reported, clustering)
+        return cls(
+            arrays["calls"].tolist(), arrays["refusals"].tolist(), scores, questioned, log10_lrs, clustering
+        )
 
 
-def compare_case(case: Case, vectors: Archive, calibrations: list[ValidatedCalibration]) -> Comparison:
-    calls, questioned = ([key for key in case.having(role) if key in vectors] for role in (CALL, QUESTIONED))
-    if not calls or len(calls + questioned) < 2:
-        raise UserError("fewer than two of the case's recordings can be used; the earlier stages say why")
-    for key in set(case.having(QUESTIONED)) - set(questioned):
-        raise UserError(f"the questioned recording {case.name(key)} can't be used: {vectors.skipped[key]}")
-    calls.sort(key=case.name)
-    both = _population(case, vectors).score_pairs(np.vstack([vectors[key] for key in calls + questioned]))
-    scores, against = both[: len(calls), : len(calls)], both[len(calls) :, : len(calls)]
-    source_of = {utterance.id: utterance.source for utterance in case.data.utterances}
-    files = [source_of[key] for key in calls]
-    if calibrations:
-        llrs = calibrations[0].unbounded(scores)
-        reported = calibrations[0].bounded(llrs) / LN_10
-        clustering = cluster_recordings(llrs / LN_10, math.log10(LINKING_RATIO), files)
+def write_values(
+    path: Path,
+    names: tuple[str, ...],
+    rows: list[tuple[tuple[str, ...], float, float, str]],
+    has_ratios: bool,
+) -> None:
+    """Each row is its names, log10 ratio, score and refusal. Idle columns are left out."""
+    if any(refusal for *_, refusal in rows):
+        header = (*names, "log10_lr", "score", REFUSAL_COLUMN)
+        write_csv(path, header, ((*cells, *values) for cells, *values in rows))
     else:
-        reported, clustering = scores, cluster_recordings(scores, Tree.clearest_cut, files)
-    return Comparison([*map(case.name, calls)], scores, against, reported, clustering)
+        values = ((*cells, log10_lr if has_ratios else score) for cells, log10_lr, score, _ in rows)
+        write_csv(path, (*names, "log10_lr" if has_ratios else "score"), values)
 
 
-def rank_candidates(
-    comparison: Comparison, calibrations: list[ValidatedCalibration], truth: Mapping[str, str]
-) -> list[tuple[str, float]]:
-    """The truth's speakers, or else the clusters, best first, with a bounded log10 ratio or else a score."""
-    candidates, ranked = comparison.candidates(truth), []
-    for questioned, candidate in itertools.product(comparison.questioned, sorted(set(candidates) - {""})):
-        scores = questioned[candidates == candidate]
-        reported = value = scores.mean()
-        if calibrations:
-            calibration = calibrations[min(len(scores), len(calibrations)) - 1]
-            value = calibration.unbounded(value) / LN_10
-            # Every candidate has the same bounds, so that those beyond them keep their order.
-            reported = np.clip(value, *common_bounds(calibrations))
-        ranked.append((value, str(candidate), float(reported)))
-    return [(candidate, reported) for _, candidate, reported in sorted(ranked, key=lambda row: -row[0])]
-
-
-def common_bounds(calibrations: list[ValidatedCalibration]) -> tuple[float, float]:
-    """The log10 ratios that every calibration supports."""
-    lower, upper = zip(*(calibration.bounds for calibration in calibrations), strict=True)
-    return max(lower) / LN_10, min(upper) / LN_10
-
-
-def value_column(calibrations: list[ValidatedCalibration]) -> str:
-    return "log10_lr" if calibrations else "score"
-
-
-def _population(case: Case, vectors: Archive) -> ReferencePopulation:
-    keys = [key for key in case.having(REFERENCE) if key in vectors]
-    _, speakers = np.unique([*map(case.reference_speaker, keys)], return_inverse=True)
-    no_rows = vectors[next(iter(vectors))][:0]
-    return ReferencePopulation(np.vstack([no_rows, *(vectors[key] for key in keys)]), speakers)
+def compare_calls(case: Case, pairing: Pairing, validation: Validation) -> Comparison:
+    (side,) = pairing.sides
+    places = {key: place for place, key in enumerate(side.case.keys)}
+    keys = sorted((key for key in case.having(CALL) if key in places), key=case.name)
+    if not keys:
+        raise UserError("none of the calls can be used; the earlier stages say why")
+    calls, questioned = [places[key] for key in keys], [places[key] for key in case.having(QUESTIONED)]
+    every = pairing.population.scorer.score_pairs(side.case.vectors)
+    scores, files = every[np.ix_(calls, calls)], [*map(case.file, keys)]
+    refusals = [validation.refusals.get(key, "") for key in keys]
+    is_covered = np.array(refusals) == ""
+    covered, log10_lrs = is_covered[:, None] & is_covered, np.full(scores.shape, np.nan)
+    if calibration := validation.calibrations.get(1):
+        llrs = calibration.unbounded(scores)
+        log10_lrs[covered] = calibration.bounded(llrs[covered]) / LN_10
+        threshold = math.log(LINKING_RATIO)
+        if pairing.is_simulated:  # then calls join only above every pair of strangers
+            trials = calibration.validation
+            threshold = max(threshold, trials.values[~trials.is_target].max())
+        clustering = cluster_recordings(
+            np.where(covered, llrs / LN_10, NEVER_JOINED), threshold / LN_10, files
+        )
+    else:
+        clustering = cluster_recordings(scores, np.inf if any(refusals) else Tree.clearest_cut, files)
+    against = every[np.ix_(questioned, calls)] if questioned else np.empty((0, len(calls)))
+    return Comparison([*map(case.name, keys)], refusals, scores, against, log10_lrs, clustering)

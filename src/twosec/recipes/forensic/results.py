@@ -1,6 +1,6 @@
 """The figures of a case: its validation on the reference and, where there is a truth file, its own."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,11 +11,16 @@ from twosec.evaluation.intervals import speaker_weights
 from twosec.evaluation.verification import verification_replicates
 from twosec.io.formats.results import Result
 from twosec.pipeline.result_rows import Measurement, ResultRows
-from twosec.recipes.forensic.comparison import LN_10, Comparison
+from twosec.recipes.forensic.comparison import Comparison
+from twosec.recipes.forensic.evidence import Evidence
 from twosec.recipes.forensic.reference_population import Trials, ValidatedCalibration
+from twosec.recipes.forensic.validation import LN_10, Validation
 from twosec.settings import Settings, option
 
 SYSTEM = "twosec"
+
+Used = tuple[int, int]
+"""A calibration: its pairing, and the number of a candidate's recordings that it is for."""
 
 
 @dataclass(frozen=True)
@@ -52,34 +57,45 @@ class CaseResults(Settings):
             for metric in ["cllr"] * calibrated + ["min_cllr", "eer"]
         ]
 
-    def of_case(
-        self, comparison: Comparison, calibrations: list[ValidatedCalibration], truth: Mapping[str, str]
-    ) -> list[Result]:
+    def of_calls(self, comparison: Comparison, truth: Mapping[str, str]) -> list[Result]:
+        """A pair that gets no ratio, where others do, counts as a ratio of 1."""
         from sklearn.metrics import adjusted_rand_score
 
         known, speakers = known_calls(comparison, truth)
+        values = np.nan_to_num(comparison.reported[np.ix_(known, known)])
+        results = self.accuracy(SYSTEM, *leave_one_call_out(values, speakers))
         pairs = known_pairs(comparison, truth)
-        results = self.accuracy(
-            SYSTEM, *leave_one_call_out(comparison.reported[np.ix_(known, known)], speakers)
-        )
-        results += self.detection(SYSTEM, "pairs", pairs, "cllr eer", calibrated=bool(calibrations))
+        results += self.detection(SYSTEM, "pairs", pairs, "cllr eer", calibrated=comparison.has_ratios)
         if len(known) > 1:
             index = float(adjusted_rand_score(speakers, comparison.clusters[known]))
             results.append(self._plain("headline", "clusters", "adjusted_rand_index", index, len(known)))
-        results.append(
-            self._plain("headline", "clusters", "count", comparison.clusters.max(), len(comparison.calls))
-        )
-        for calibration in calibrations[:1]:
-            results += self.detection(
-                SYSTEM, "reference", bounded_validation(calibration), "cllr", calibrated=True
-            )
+        count = self._plain("headline", "clusters", "count", comparison.clusters.max(), len(comparison.calls))
+        return [*results, count]
+
+    def of_validations(self, validations: Sequence[Validation], used: Collection[Used]) -> list[Result]:
+        results = []
+        for (pairing, count), test_set in validation_sets(used).items():
+            calibration = validations[pairing].calibrations[count]
+            trials = bounded_validation(calibration)
+            results += self.detection(SYSTEM, test_set, trials, "cllr", calibrated=True)
             for name, bound in zip(("lower", "upper"), calibration.bounds, strict=True):
-                count = len(calibration.validation.values)
-                results.append(self._plain("detail", "reference", f"{name}_log10_lr", bound / LN_10, count))
+                results.append(
+                    self._plain("detail", test_set, f"{name}_log10_lr", bound / LN_10, len(trials.values))
+                )
         return results
 
     def _plain(self, experiment: str, test_set: str, metric: str, value: float, trials: int) -> Result:
         return ResultRows(experiment, SYSTEM, test_set, self.source).plain(metric, value, trials)
+
+
+def used_calibrations(evidence: Sequence[Evidence], comparison: Comparison | None) -> list[Used]:
+    used = {(row.pairing, row.calibration) for row in evidence if row.calibration}
+    return sorted(used | {(0, 1)} if comparison and comparison.has_ratios else used)
+
+
+def validation_sets(used: Collection[Used]) -> dict[Used, str]:
+    """Their names in results.csv: `reference`, `reference_2`, and so on."""
+    return {key: f"reference_{number}" if number > 1 else "reference" for number, key in enumerate(used, 1)}
 
 
 def known_calls(comparison: Comparison, truth: Mapping[str, str]) -> tuple[Ints, Ints]:
@@ -92,7 +108,11 @@ def known_pairs(comparison: Comparison, truth: Mapping[str, str]) -> Trials:
     """With the values of pairs.csv, in natural logs."""
     known, speakers = known_calls(comparison, truth)
     first, second = np.triu_indices(len(known), 1)
-    return Trials(comparison.reported[known[first], known[second]] * LN_10, speakers[first], speakers[second])
+    return Trials(
+        np.nan_to_num(comparison.reported[known[first], known[second]]) * LN_10,
+        speakers[first],
+        speakers[second],
+    )
 
 
 def bounded_validation(calibration: ValidatedCalibration) -> Trials:

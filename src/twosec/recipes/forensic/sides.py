@@ -20,6 +20,7 @@ class Side:
     channel: int | None = None
     spans: Spans | None = None
     segmentation: Path | None = None
+    label: str = ""
 
 
 def find_sides(path: Path, segmentations: Segmentations) -> list[Side]:
@@ -38,7 +39,7 @@ def _sides(path: Path, audio: AudioFile, segmentations: Segmentations) -> list[S
         return _named(path.stem, [Side("", channel) for channel in live])
     file, voices = found
     placed = place_voices(voices, file, audio, live)
-    return _named(path.stem, [Side(voice.label, voice.channel, voice.spans, file) for voice in placed])
+    return _named(path.stem, [Side("", voice.channel, voice.spans, file, voice.label) for voice in placed])
 
 
 def side_letter(channel: int | None) -> str:
@@ -46,9 +47,8 @@ def side_letter(channel: int | None) -> str:
 
 
 def _named(stem: str, sides: list[Side]) -> list[Side]:
-    """The sides come with their labels for names."""
     if len(sides) == 1:
         return [replace(sides[0], name=stem)]
     if len({side.channel for side in sides}) == len(sides):
         return [replace(side, name=f"{stem}-{side_letter(side.channel)}") for side in sides]
-    return [replace(side, name=f"{stem}-{side.name}") for side in sides]
+    return [replace(side, name=f"{stem}-{side.label}") for side in sides]

@@ -2,18 +2,22 @@
 
 import itertools
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from twosec.io.formats.results import read_csv
+from twosec.io.formats.results import Result, read_csv, select
+from twosec.recipes.forensic.case import counted
 from twosec.recipes.forensic.plots import scatter_plot
+from twosec.recipes.forensic.report_tables import figures_table
 from twosec.recipes.forensic.thesis_methods import CLASSES
 from twosec.recipes.forensic.thesis_runs import CONFUSIONS, DECISIONS, SCATTER
+from twosec.report.conf_comparison import comparison_table
 from twosec.report.findings import Findings
 from twosec.report.page import Page, Table
-from twosec.report.publish import add_summary
+from twosec.report.publish import COMPARISON_CAPTION
+
+METHODS = {"thesis_gmm": "The thesis's GMM", "thesis_nnge": "Its NNge", "thesis_svm": "Its SVM"}
 
 Rows = list[dict[str, str]]
 
@@ -26,8 +30,14 @@ def add_thesis_methods(page: Page, findings: Findings) -> None:
         "These are shown for comparison, and play no part in the findings. They need the truth file, and "
         "use the frames of vowels. On the thesis's own case, its mixtures named 12 % of 17 calls rightly."
     )
-    compared = [result for result in findings.results if result.test_set in ("calls", "pairs")]
-    add_summary(page, replace(findings, results=compared))
+    compared = [
+        result
+        for result in select(findings.results, experiment="headline")
+        if result.test_set in ("calls", "pairs")
+    ]
+    page.table(figures_table(compared, _method), "On the calls, by the truth file")
+    if (differences := comparison_table(findings.conf_pairs)).rows:
+        page.table(differences, COMPARISON_CAPTION)
     for folder in folders:
         page.text(f"With the confs of {folder.name}:")
         _decisions(page, read_csv(folder / DECISIONS))
@@ -36,12 +46,17 @@ def add_thesis_methods(page: Page, findings: Findings) -> None:
             _scatter(page, folder / SCATTER)
 
 
+def _method(result: Result) -> str:
+    return ", ".join([METHODS.get(result.system, result.system), *result.parameters.values()])
+
+
 def _decisions(page: Page, rows: Rows) -> None:
     favourite, count = Counter(row["decided"] for row in rows).most_common(1)[0] if rows else ("nobody", 0)
     cells = [(row["recording"], row["speaker"] or "questioned", row["decided"]) for row in rows]
     page.details(
         Table(("Call", "Speaker", "Decided"), cells, labels=3),
-        f"One mixture a speaker, leaving each call out: {count} of {len(rows)} calls went to {favourite}",
+        f"A GMM a speaker, leaving each call out: {count} of {counted(len(rows), 'call')} "
+        f"went to {favourite}",
     )
 
 
@@ -57,7 +72,7 @@ def _confusions(page: Page, rows: Rows) -> None:
     )
     each = _shares(rows, ("system", "speakers", "call_a", "call_b"))
     page.details(
-        Table(("Classifier", "Speakers", "a", "b", "Vectors of", *header), each, labels=5),
+        Table(("Classifier", "Speakers", "Call a", "Call b", "Vectors of", *header), each, labels=5),
         "Each pair's matrix",
     )
 
@@ -71,7 +86,7 @@ def _shares(rows: Rows, by: tuple[str, ...]) -> list[tuple[str, ...]]:
         )
         shares = 100 * counts / counts.sum(axis=1, keepdims=True)
         lines += [
-            (*key, true, *(f"{share:.0f}" for share in line))
+            (METHODS.get(key[0], key[0]), *key[1:], true, *(f"{share:.0f}" for share in line))
             for true, line in zip(CLASSES, shares, strict=True)
         ]
     return lines

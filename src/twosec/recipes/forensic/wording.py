@@ -1,7 +1,5 @@
 """What the examiner's report says in words."""
 
-import math
-
 MEANING = (
     "A likelihood ratio weighs two propositions: that two recordings are of one speaker, and that they are "
     "of two different speakers from the population that the reference stands for. A ratio of 100 (log10 = 2) "
@@ -18,51 +16,63 @@ MEANING = (
 )
 
 METHOD = (
-    "Each recording's speech becomes one vector, by the model whose checksum is listed below. The ways in "
-    "which a reference speaker's vectors differ from call to call are down-weighted (WCCN). The cosine "
-    "between two vectors is set against their cosines with the reference (S-norm), and that is the score. It "
-    "depends on the two recordings, the model and the reference, and on nothing else. The truth file plays "
-    "no part in it.",
-    "Logistic regression on the reference's own pairs turns a score into a likelihood ratio. A candidate "
-    "with several calls gets the mean of their scores, which is calibrated on reference speakers with as "
-    "many calls.",
+    "Each recording's speech becomes a vector by each of the models whose checksums are listed below: a "
+    "neural network, if one is used, and a set of supervectors. The ways in which a reference speaker's "
+    "vectors differ from call to call are down-weighted (WCCN). The score is a weighted sum of the cosines "
+    "between two recordings' vectors, of which the supervectors' is set against their cosines with the "
+    "reference (S-norm). No truth file plays a part in it.",
+    "Where the case and the reference differ in band or noise, the better recordings are made like the "
+    "worse by simulation. Reference recordings that are much longer than the case's are cut, and case "
+    "recordings that are much longer than the reference's are compared a piece at a time. A recording that "
+    "is still unlike the reference, in its vector, pitch, length, noise or clipping, gets no ratio. Where "
+    "calls are compared under a simulated condition, their ratios are drawn towards 1.",
+    "Logistic regression on the reference's own pairs, in the conditions of the two sides, turns a score "
+    "into a likelihood ratio. A speaker with several recordings gets the mean of their scores, which is "
+    "calibrated on reference speakers with as many.",
 )
 
 NO_RATIOS = (
     "This report has no likelihood ratios, because there is no reference population that could support them. "
     "The scores only rank pairs and candidates. They are no measure of the strength of evidence."
 )
-UNLIKE = "The validation doesn't cover these recordings, which are unlike any in the reference: {names}."
 CANDIDATES = (
-    "One of the {count} candidates comes first even if the speaker is none of them, and the more there are, "
+    "One of the candidates comes first even if the speaker is none of them, and the more there are, "
     "the likelier is a high value by chance."
 )
 GROUPS = "The groups were found by the software; the values assume that each group is one speaker."
 VALIDATION = (
-    "Every pair of reference recordings was scored and calibrated without its own speakers. Those trials "
-    "support log10 ratios from {lower:.2f} to {upper:.2f} (the empirical lower and upper bounds, ELUB), and "
-    "no value outside that range is reported."
+    "Each calibration that was used is validated. Every pair of reference recordings is scored and "
+    "calibrated without its own speakers. Those trials set the least and the greatest ratio that they can "
+    "support (the empirical lower and upper bounds, ELUB), and no value outside them is reported."
 )
-FIGURES = (
-    "Cllr is the cost of relying on the ratios: 0 is perfect, and 1 is no better than ignoring them. "
-    "min_cllr is what the best calibration would leave. Accuracy (%) names each call's speaker from the "
-    "other calls; eer is the equal error rate (%). The adjusted Rand index is 1 for the true groups, and 0 "
-    "for random ones."
-)
+SCALE = "The verbal scale. A ratio below 1 is worded by its inverse, as support for different speakers."
 TIPPETT = (
-    "Same-speaker pairs to the left of 0, and different-speaker pairs to the right of it, would mislead."
+    "Same-speaker pairs to the left of 0, and different-speaker pairs to the right of it, would mislead. "
+    "The bands are 95 % intervals."
 )
+MARKS = "A black line marks the case's value."
+SPANS = "The whole of each recording. The blue parts were used."
+NO_DETAILS = "not given"
 GROUP_TABLE = (
     "The groups are a lead to follow, not a conclusion. Any name in brackets is from the truth file."
 )
-DENDROGRAM = "Average linkage, on values not yet bounded. Calls that join below the dashed line form a group."
-QUALITY = "All but the length are measured on the part that was compared."
+DENDROGRAM = (
+    "Average linkage, with values shown within the bounds. Calls that join below the dashed line form a "
+    "group."
+)
+QUALITY = "All but the length are measured on the part that was used, before any simulation."
 
-
-def in_words(log10_lr: float, lower: float, upper: float) -> str:
-    """To two significant digits, rounded towards 1."""
-    ratio = 10 ** abs(log10_lr)
-    step = 10 ** (math.floor(abs(log10_lr)) - 1)
-    times = f"{math.floor(ratio / step + 1e-9) * step:,g} times as probable"
-    limit = "" if lower < log10_lr < upper else " (the bound)"
-    return f"{times} for {'this speaker' if log10_lr > 0 else 'another speaker'}{limit}"
+METRICS = {
+    "accuracy": "Calls named rightly, %",
+    "cllr": "Cllr",
+    "min_cllr": "minCllr",
+    "eer": "EER",
+    "adjusted_rand_index": "Adjusted Rand index",
+    "count": "Groups found",
+    "lower_log10_lr": "Lower bound, log10",
+    "upper_log10_lr": "Upper bound, log10",
+}
+TERMS = {
+    "Calls named rightly": "each call is given to the speaker whose other calls are most like it",
+    "Adjusted Rand index": "1 for the true groups, and 0 for random ones",
+}
