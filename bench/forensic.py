@@ -151,11 +151,8 @@ class Bench:
             figures[f"{name}: joined"] = len(comparison.calls) - comparison.clusters.max()
         return figures
 
-    def interviews(self, noises: list[np.ndarray], seed: int) -> list[tuple[float, bool, float]]:
-        """Each suspect against their own call and the next one's: log10 ratio, truth and foretold Cllr.
-
-        Every other case has a wideband reference, and not one of calls.
-        """
+    def interviews(self, noises: list[np.ndarray], seed: int, clean: bool) -> list[tuple[float, bool, float]]:
+        """Each suspect against their own call and the next one's: log10 ratio, truth and foretold Cllr."""
         suspects = self.readers[:SUSPECTS_A_CASE]
         others = [path for path in sorted(self.part.iterdir()) if len([*path.glob("*/")]) == 1]
         turns = {}
@@ -172,7 +169,7 @@ class Bench:
                 keys, key=lambda key: np.diff(intersect_spans(spans[key], np.array(turns[file]))).sum()
             )
 
-        rows, reference = [], with_role(self._clean() if seed % 2 else self.case, REFERENCE)
+        rows, reference = [], with_role(self._clean() if clean else self.case, REFERENCE)
         for reader, stranger in zip(suspects, [*suspects[1:], suspects[0]], strict=True):
             roles = {voice(f"call{caller.name}"): QUESTIONED for caller in (reader, stranger)}
             case = joined((talks, roles | {voice(f"interview{reader.name}"): KNOWN}), reference)
@@ -230,6 +227,7 @@ def main() -> None:
         "--model", type=Path, help="the system.npz of `twosec setup`; else the shipped one alone"
     )
     parser.add_argument("--figures", default="calls,mismatches,interviews")
+    parser.add_argument("--clean", action="store_true", help="interviews get a wideband reference, not calls")
     options = parser.parse_args()
     recipe = Recipe(options.model, options.work.absolute())
     benches = [Bench(recipe, options.part, folder) for folder in options.cases]
@@ -239,7 +237,9 @@ def main() -> None:
         print_table([bench.mismatches() for bench in benches])
     if "interviews" in options.figures:
         noises = [resample(*read_audio(path), made.CALL_RATE) for path in audio_files(options.noises)]
-        rows = [row for seed, bench in enumerate(benches) for row in bench.interviews(noises, seed)]
+        rows = [
+            row for seed, bench in enumerate(benches) for row in bench.interviews(noises, seed, options.clean)
+        ]
         ratios, is_target, foretold = np.transpose(rows)
         cost = cllr(np.nan_to_num(ratios) * LN_10, is_target > 0)
         print(

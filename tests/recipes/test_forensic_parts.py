@@ -17,7 +17,7 @@ from twosec.recipes.forensic.matching import Matcher
 from twosec.recipes.forensic.overlap import shares_audio
 from twosec.recipes.forensic.selection import select_speakers
 
-INTERVIEW, CALL = Acoustics(10, 35, 7500, -3, 0), Acoustics(10, 15, 4000, -25, 0)
+INTERVIEW, CALL = Acoustics(10, 35, 7500, -3, -5, 0), Acoustics(10, 15, 4000, -25, -15, 0)
 TABLE = "Reference 2025\nNo.;Name;Gender;Accent\n1;007;Female;north\n2;Rui Sá;M;North\n3;eva;f;south\n"
 
 

@@ -18,9 +18,11 @@ from twosec.features.vad.quality import measure_quality
 from twosec.system.conditioning import NARROWBAND_HZ, levelled
 
 SPEAKING_PITCH = PitchSettings(max_f0=450)
-BASS_HZ, MIDDLE_HZ = (90, 220), (300, 1000)
-# Nine in ten unfiltered recordings have more bass than this, and nearly all calls have less.
-LINE_BASS_DB = -14.0
+# What a line takes away at each end of its band, and what that is measured against.
+BASS_HZ, TREBLE_HZ = ((90, 220), (300, 1000)), ((3550, 3750), (2800, 3200))
+# A high voice has little bass too. So a line is one that lacks both ends, or has next to no bass.
+LINE_EDGE_DB, LINE_BASS_DB = -11.0, -22.0
+HANDSET_DB = 3.0
 # The order of the Butterworth filter that imitates a line, by the most bass that it leaves.
 FILTER_ORDERS = {-32.0: 12, -21.0: 6, np.inf: 4}
 
@@ -32,17 +34,13 @@ class Band(IntEnum):
     NARROW = 1
     TELEPHONE = 2
 
-    @property
-    def words(self) -> str:
-        return ("wideband", "limited to 4 kHz", "in the telephone band")[self]
-
 
 class Acoustics(NamedTuple):
     seconds: float
     snr_db: float
     bandwidth_hz: float
     bass_db: float
-    """The power in BASS_HZ, which a line takes away, over that in MIDDLE_HZ."""
+    treble_db: float
     clipped: float
 
     @classmethod
@@ -51,15 +49,19 @@ class Acoustics(NamedTuple):
 
         quality = measure_quality(samples, rate)
         hertz, power = welch(samples, rate, nperseg=round(0.064 * rate))
-        bass, middle = (power[(low < hertz) & (hertz < high)].sum() for low, high in (BASS_HZ, MIDDLE_HZ))
-        bass_db = 10 * np.log10((bass + 1e-20) / (middle + 1e-20))
-        return cls(quality.seconds, quality.snr_db, quality.bandwidth_hz, float(bass_db), quality.clipped)
+
+        def level(low: float, high: float) -> float:
+            return float(10 * np.log10(power[(low < hertz) & (hertz < high)].sum() + 1e-20))
+
+        bass_db, treble_db = (level(*edge) - level(*inner) for edge, inner in (BASS_HZ, TREBLE_HZ))
+        return cls(quality.seconds, quality.snr_db, quality.bandwidth_hz, bass_db, treble_db, quality.clipped)
 
     @property
     def band(self) -> Band:
         if self.bandwidth_hz >= NARROWBAND_HZ:
             return Band.WIDE
-        return Band.TELEPHONE if self.bass_db < LINE_BASS_DB else Band.NARROW
+        is_line = max(self.bass_db, self.treble_db) < LINE_EDGE_DB or self.bass_db < LINE_BASS_DB
+        return Band.TELEPHONE if is_line else Band.NARROW
 
 
 def filter_order(bass_db: float) -> int:
@@ -82,10 +84,13 @@ class Simulation:
     codec: str = ""
     filter_order: int = 0
     """Of the telephone band."""
+    handset: bool = False
 
     def apply(self, samples: Floats, rate: int, rng: np.random.Generator) -> tuple[Floats, int]:
         if self.band > Band.WIDE or self.codec:
             samples, rate = resample(samples, rate, TELEPHONE_RATE), TELEPHONE_RATE
+        if self.handset:
+            samples = channels.apply_response(samples, channels.handset_response(rate, HANDSET_DB, rng))
         samples = self._filtered(samples, rate)
         if self.noise_db is not None:
             noise = draw_noise(len(samples), rate, DegradationSettings(noise=STEADY_NOISE_KINDS), rng)
@@ -107,4 +112,5 @@ class Simulation:
         """In words."""
         band = ("", "resampled to 8 kHz", "filtered to {:g} to {:g} Hz".format(*TELEPHONE_BAND_HZ))[self.band]
         codec = {"": "", "gsm": "coded with GSM", "alaw": "coded with A-law"}[self.codec]
-        return [step for step in (band, "mixed with noise" * (self.noise_db is not None), codec) if step]
+        noise = "" if self.noise_db is None else "mixed with noise"
+        return [step for step in ("given a random handset" * self.handset, band, noise, codec) if step]

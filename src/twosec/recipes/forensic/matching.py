@@ -120,7 +120,9 @@ class Matcher:
             # Among calls, one that seems to have bass is more often a deep voice than no call.
             if found.band > Band.WIDE and self._band(group) >= line.band:
                 return Simulation(noise_db=noise_db)
-            return replace(line, noise_db=noise_db, codec=codec if has_lines else "")
+            if not has_lines:
+                return replace(line, noise_db=noise_db)
+            return replace(line, noise_db=noise_db, codec=codec, handset=group is stand_ins)
 
         usual_snr, usual_seconds = np.median(reference_snrs), np.median(reference_seconds)
         is_quieter = _is_noisier(usual_snr, np.median(snrs))
