@@ -19,6 +19,7 @@ from twosec.pipeline import scoring
 from twosec.pipeline.systems import FeatureSource
 from twosec.recipes.voxceleb.corpus import file_id
 from twosec.recipes.voxceleb.data import PairSettings, prepare_pairs
+from twosec.recipes.voxceleb.pairs import draw_pairs
 from twosec.recipes.voxceleb.synthetic import write_videos
 from twosec.system.recogniser import System
 
@@ -125,6 +126,12 @@ def test_several_lists_share_their_pairs_and_odd_labels_are_noted(tree, tmp_path
     assert len(read_trials(data / "test/trials")) == 3
     assert (data / "evaluations").read_text() == "again test\nodd test\nveri_test test\n"
     assert "1 label(s) of odd contradict" in (data / "notes.txt").read_text()
+
+
+def test_drawn_pairs_are_labelled_rightly_and_targets_span_two_videos(tree):
+    pairs = [line.replace("/", " ").split() for line in draw_pairs(tree.rglob("*.wav"), 9, seed=0)]
+    assert len({*map(tuple, pairs)}) == len(pairs) == 7 * 6 - 3 * 2  # all but those within c/v4
+    assert all((label == "1") == (a == b) and video != other for label, a, video, _, b, other, _ in pairs)
 
 
 def test_a_list_finds_m4a_files(tree, ffmpeg):

@@ -76,6 +76,17 @@ def test_reverse_mode_swaps_the_recordings_and_fused_mode_averages(name, sets, s
     assert both.score_features(models, features, wanted)[wanted] == pytest.approx(every[wanted], abs=2e-3)
 
 
+def test_a_supervector_model_of_one_recording_serves_as_its_test(sets, sounds):
+    system = trained(SYSTEMS["parts"], sets)
+    models = np.stack([system.enroll([sound]) for sound in sounds[0]])
+    tests = [system.features(condition(sound, system.settings.shared)) for sound in sounds[0]]
+    reusing = [*map(system.experts[0].with_prepared, tests, models)]
+    assert list(reusing[0].prepared) == [1]
+    assert system.score_features(models, reusing) == pytest.approx(
+        system.score_features(models, tests), abs=2e-3
+    )
+
+
 def test_degraded_copies_of_the_enrolment_are_no_tests(sets, sounds):
     system = trained(GMM_UBM + " mode=reverse augment.enroll-copies=1 augment.noise=white", sets)
     without = replace(system.experts[0], settings=system.settings.with_text({"augment.enroll-copies": "0"}))

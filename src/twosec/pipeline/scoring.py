@@ -100,10 +100,9 @@ def _score_part(
 def _embedded(system: System, source: FeatureSource, models_dir: Path) -> frozenset[str]:
     """The tests whose vectors were extracted when the very same features were enrolled."""
     record, stored = models_dir / OF_UTTERANCES, source.stored
-    if not (stored and stored.also_enrolled and record.exists()):
+    if not (stored and stored.also_enrolled and record.exists() and system.experts[0].parts_holding_tests):
         return frozenset()
-    has_vectors = any(part.backend.has_vectors for part in system.parts)
-    is_same = has_vectors and record.read_text() == fingerprint(stored.enrolment.folder)
+    is_same = record.read_text() == fingerprint(stored.enrolment.folder)
     return stored.also_enrolled if is_same else frozenset()
 
 

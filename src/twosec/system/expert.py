@@ -108,13 +108,18 @@ class Expert:
         as_tests = [row[start:] for row, start in zip(tail, starts, strict=True)] if tail.size else []
         return ModelPieces(by_part, moments, sides, as_tests)
 
-    def with_prepared(self, test: Features, model: Floats) -> Features:
-        """A test, with any vectors that a model of the same recording alone already holds."""
+    @property
+    def parts_holding_tests(self) -> list[int]:
+        """The numbers of the parts whose model of one recording also gives it as a prepared test."""
         if self.settings.shared.augment.enroll_copies:
-            return test
-        by_part = zip(self.parts, self.split(model[None]).by_part, strict=True)
-        found = enumerate(part.backend.as_test(models[0]) for part, models in by_part)
-        return replace(test, prepared={number: matrix for number, matrix in found if matrix is not None})
+            return []
+        return [number for number, part in enumerate(self.parts) if part.backend.models_hold_tests]
+
+    def with_prepared(self, test: Features, model: Floats) -> Features:
+        """A test, with the vectors that a model of the same recording alone already holds."""
+        by_part = self.split(model[None]).by_part
+        prepared = {n: self.parts[n].backend.as_test(by_part[n][0]) for n in self.parts_holding_tests}
+        return replace(test, prepared=prepared)
 
     def pooled(self, by_part: list[Floats]) -> list[Floats]:
         return [fused(by_part, self.settings)] if self.settings.shared.norm.joint else by_part

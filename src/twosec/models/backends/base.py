@@ -43,9 +43,14 @@ class Backend(ABC):
         """The work on tests that no model affects: a matrix for each."""
         return tests
 
-    def as_test(self, model: Floats) -> Floats | None:
-        """A recording as a prepared test, if that can be read from a model of that recording alone."""
-        return None
+    @property
+    def models_hold_tests(self) -> bool:
+        """Whether `as_test` can spare the work of `prepare` for a recording that was enrolled alone."""
+        return False
+
+    def as_test(self, model: Floats) -> Floats:
+        """That recording as a prepared test."""
+        return model[None]
 
     def vector(self, frames: Floats) -> Floats:
         """A recording as one vector, if the back end `has_vectors`."""

@@ -51,6 +51,10 @@ class Ivector(DiagonalUbmBackend):
     def prepare(self, tests: Sequence[Floats]) -> list[Floats]:
         return _ivectors(statistics(tests, self.ubm), self.space)
 
+    @property
+    def models_hold_tests(self) -> bool:
+        return True
+
     def as_test(self, model: Floats) -> Floats:
         return self.scorer.restored(model[None, 1:])
 

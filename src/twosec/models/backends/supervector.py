@@ -98,8 +98,9 @@ class Supervector(UbmBackend):
         stats, relevance = aligned_statistics(tests, self.aligner, self.settings), self.settings.relevance
         return list(self._supervectors(self.channels.removed_from(stats, relevance), relevance)[:, None])
 
-    def as_test(self, model: Floats) -> Floats | None:
-        return model[None] if self.settings.enroll_relevance in (0, self.settings.relevance) else None
+    @property
+    def models_hold_tests(self) -> bool:
+        return self.settings.enroll_relevance in (0, self.settings.relevance)
 
     def score(self, models: Floats, tests: Sequence[Floats]) -> Floats:
         return models @ np.vstack(tests).T

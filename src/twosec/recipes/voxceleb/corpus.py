@@ -74,9 +74,15 @@ def read_sexes(roots: Iterable[Path]) -> dict[str, str]:
     """From vox1_meta.csv, which has tabs, and vox2_meta.csv, which has commas, in or beside each root."""
     sexes: dict[str, str] = {}
     for path in (path for root in roots for at in (root.parent, root) for path in at.glob("vox?_meta.csv")):
-        for line in read_typed_lines(path):
-            speaker, *facts = (cell.strip(' "') for cell in re.split("[\t,;]", line.text))
-            sexes |= {speaker_id(speaker): GENDERS[fact.lower()] for fact in facts if fact.lower() in GENDERS}
+        rows = [
+            [cell.strip(' "') for cell in re.split("[\t,;]", line.text)] for line in read_typed_lines(path)
+        ]
+        titles = [re.sub(r"[\W\d_]", "", cell.lower()) for row in rows[:1] for cell in row]
+        if not {"voxcelebid", "gender"} <= set(titles):
+            raise UserError(f"{path}: expected the titles `VoxCeleb1 ID` and `Gender` on its first line")
+        for row in (dict(zip(titles, row, strict=False)) for row in rows[1:]):
+            if sex := GENDERS.get(row.get("gender", "").lower()):
+                sexes[speaker_id(row.get("voxcelebid", ""))] = sex
     return sexes
 
 

@@ -1,6 +1,5 @@
 """Synthetic voices in VoxCeleb's layout, with a list of pairs and a table of speakers."""
 
-import itertools
 from pathlib import Path
 
 from twosec.corpora.provenance import mark_as_synthetic
@@ -10,11 +9,12 @@ from twosec.io.audio import write_audio
 from twosec.io.text import write_lines
 from twosec.progress import progress
 from twosec.recipes.voxceleb.corpus import DEFAULT_LISTS
+from twosec.recipes.voxceleb.pairs import draw_pairs
 from twosec.seeds import rng_for
 
 SECONDS = 4.0
 BACKGROUND_VIDEOS, LISTED_VIDEOS = 2, 4
-NONTARGETS_PER_FILE = 6
+PAIRS_PER_FILE = 6
 
 
 def write_videos(corpus: Path, background: int, listed: int, seed: int) -> None:
@@ -30,16 +30,7 @@ def write_videos(corpus: Path, background: int, listed: int, seed: int) -> None:
             write_audio(
                 path, speak_in_room(voice, SECONDS, rng_for(seed, name), rng_for(seed, "room", name)), RATE
             )
-            files += [name] * is_listed
-    speakers = [files[first : first + LISTED_VIDEOS] for first in range(0, len(files), LISTED_VIDEOS)]
-    lines = [
-        f"1 {first} {second}" for videos in speakers for first, second in itertools.permutations(videos, 2)
-    ]
-    for videos in speakers:
-        strangers = [name for name in files if name not in videos]
-        for first in videos:
-            drawn = rng_for(seed, "pairs", first).permutation(strangers)[:NONTARGETS_PER_FILE]
-            lines += [f"0 {first} {second}" for second in drawn]
-    write_lines(corpus / DEFAULT_LISTS[0], lines)
+            files += [path] * is_listed
+    write_lines(corpus / DEFAULT_LISTS[0], draw_pairs(files, PAIRS_PER_FILE, seed))
     write_lines(corpus / "vox1_meta.csv", meta)
     mark_as_synthetic(corpus)
