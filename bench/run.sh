@@ -28,5 +28,6 @@ small=(--audio "$1" --hours 0.1) hour=(--audio "$1" --hours 1 --repeats 1) large
 [[ ! ${HILLENBRAND:-} ]] || "$bench/voice_quality.py" --audio "$HILLENBRAND"
 [[ ! ${SENKO_PYTHON:-} ]] || "$bench/diarisation.py" "$1/dev-clean" "$SENKO_PYTHON"
 "$bench/ivector.py" --audio "$1" "$2"
+"$bench/pairs.py"
 "$bench/start_up.py"
 "$bench/command_start.py" --audio "$1"

@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from programs import run
 
 from twosec.arrays import stack_padded
 from twosec.corpora.synthetic_chapters import write_chapters
 from twosec.evaluation.detection import eer
 from twosec.io.conf import Assignment
 from twosec.io.data.utterance_audio import load_utterances
+from twosec.io.formats.trials import read_scores
 from twosec.jobs.pool import Jobs
 from twosec.pipeline.protocol import read_protocol
 from twosec.pipeline.training import train_system
@@ -106,6 +108,19 @@ def test_calibration_weighs_the_directions_of_each_expert(sets, sounds, tmp_path
     test = system.features(condition(tests[0], system.settings.shared))
     alone = System([system.experts[test.expert]])
     assert len(alone.experts[0].pool_scores(alone.enroll(enrolments[:1])[None], [test])) == 2
+
+
+def test_the_tools_store_reverse_models_and_list_a_test_too_short_to_enrol(sets, sounds, tmp_path):
+    system = trained(RAW + "backend=vq model.codebook-size=32 mode=reverse", sets)
+    system.save(tmp_path / "system.npz")
+    first, *others = sets["test"].utterances
+    sets["test"].having([replace(first, end=0.2), *others]).write(tmp_path / "test")
+    sets["enroll"].write(tmp_path / "enroll")
+    run("steps/enroll.py", "--nj=1", "system.npz", "enroll", "models", cwd=tmp_path)
+    printed = run("steps/score.py", "--nj=1", "system.npz", "models", "test", "log", "scores", cwd=tmp_path)
+    assert f"{first.id}: 18 frames are too few" in printed
+    expected = scores_of(system, sounds[0], sounds[1][1:])
+    assert read_scores(tmp_path / "scores").values == pytest.approx(expected.T.ravel(), abs=1e-4)
 
 
 @given(st.lists(st.tuples(st.sampled_from([0, 1, 7, 4096, 9000]), st.integers(1, 3)), max_size=4))

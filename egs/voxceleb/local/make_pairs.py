@@ -7,7 +7,7 @@ Example: local/make_pairs.py /path/to/LibriSpeech/dev-clean pairs.txt
 from dataclasses import dataclass
 from pathlib import Path
 
-from twosec.cli.tool import tool
+from twosec.cli.tool import download_tool
 from twosec.io.output import OutputFile
 from twosec.io.text import write_lines
 from twosec.recipes.voxceleb.corpus import read_tree
@@ -21,7 +21,7 @@ class Draws(Settings):
     seed: int = option(0, "fixes the pairs")
 
 
-@tool
+@download_tool  # a list is a protocol, and stays good when the code changes
 def main(tree: Path, pairs: OutputFile, settings: Draws) -> str:
     files = (Path(file.source) for file in read_tree(tree.absolute()).values())
     write_lines(pairs.path, lines := list(draw_pairs(files, settings.per_file, settings.seed)))
