@@ -8,7 +8,7 @@ for folder in "$exp"/fused{,+*}/scores; do [[ ! -d $folder ]] || candidates+=("$
 while IFS= read -r -d '' folder; do current+=("$folder"); done < <(utils/list_current.py "${candidates[@]}")
 
 while read -r -u 3 test; do
-  steps/evaluate.py --source "$source" --seed "$seed" --plots="$plots" --skip-unscored \
+  steps/evaluate.py --source "$source" --seed "$seed" --plots="$plots" --identify=false --skip-unscored \
     "$data/$test" "${current[@]/%//$test}" "$exp/results/$test"
   outputs+=("$exp/results/$test")
 done 3<"$data/test_sets"
