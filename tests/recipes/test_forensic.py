@@ -134,6 +134,8 @@ def test_a_suspect_is_weighed_once_their_voice_is_chosen_and_a_rerun_keeps_the_c
         "--case-number=17/<b>\n--verbal-scale=1.5: some help; 1000000: proof\n"
     )
     files = ["--known", tmp_path / "interview.wav", "--questioned", tmp_path / "questioned"]
+    (tmp_path / "who.csv").write_text("name;heard\n" + "".join(f"other{n};{n < 15}\n" for n in range(1, 21)))
+    files += ["--select", "heard=true", "--reference-table", tmp_path / "who.csv"]
     files += ["--reference", case / "reference", "--case-config", tmp_path / "case.conf"]
     common = ["--work", out := tmp_path / "out", "--nj", 1]
 
@@ -146,6 +148,7 @@ def test_a_suspect_is_weighed_once_their_voice_is_chosen_and_a_rerun_keeps_the_c
     assert "everything is up to date" in run(RECIPE, *common) and not (out / "exp/pairs.csv").exists()
     page = (out / "exp/report.html").read_text()
     assert "17/&lt;b&gt;" in page and "some help for “same speaker”" in page and f"0:0{change:.1f}-" in page
+    assert "42 recordings of 14 speakers" in page
     assert (out / "exp/turns/questioned/same.rttm").read_text().startswith("SPEAKER same 1 ")
     assert not [path for path in out.rglob("*") if path.stat().st_mode & 0o077]
 
@@ -180,10 +183,57 @@ def test_a_conf_that_would_change_nothing_is_refused(work, tmp_path, conf):
     assert "need --truth" in run(RECIPE, *options, "--work", tmp_path, fails=True)
 
 
-def test_a_case_of_real_speech_has_the_figures_of_results_md(shared, corpora, tmp_path):
-    parts = [corpora / "librispeech/dev-clean", corpora / "noisex92", tmp_path / "case"]
+@pytest.fixture(scope="module")
+def real_case(shared, corpora, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("real") / "case"
+    parts = [corpora / "librispeech/dev-clean", corpora / "noisex92", folder]
     subprocess.run([sys.executable, shared / "degrade.py", "case", *parts], check=True)
-    run(RECIPE, "--corpus", tmp_path / "case", "--work", tmp_path)
+    return folder
+
+
+def test_men_get_no_ratios_from_a_reference_of_women(real_case, corpora, tmp_path):
+    lines = (line.split("|") for line in (corpora / "librispeech/SPEAKERS.TXT").read_text().splitlines())
+    women = {cells[0].strip() for cells in lines if cells[1:2] == [" F "]}
+    calls = [
+        (speaker, real_case / f"calls/{call}.wav") for call, speaker in rows(real_case / "truth.csv")[1:]
+    ]
+    (tmp_path / "calls").mkdir()
+    for speaker, path in calls + [(path.parent.name, path) for path in real_case.glob("reference/*/*")]:
+        if speaker in women:
+            (tmp_path / "reference" / speaker).mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, tmp_path / (f"reference/{speaker}" if speaker in women else f"calls/{speaker}.wav"))
+    options = ["--calls", tmp_path / "calls", "--reference", tmp_path / "reference"]
+    printed = run(RECIPE, *options, "--work", out := tmp_path / "out", "--nj", 1)
+    header, *pairs = rows(out / "exp/pairs.csv")
+    assert header == ["a", "b", "log10_lr", "score", "no_ratio_because"] and len(pairs) == 15 * 14 / 2
+    assert all(not pair[2] and "a reference of the same sex" in pair[4] for pair in pairs)
+    assert len({row[1] for row in rows(out / "exp/clusters.csv")[1:]}) == 15
+    assert all("same sex" in text for text in (printed, (out / "exp/report.html").read_text()))
+
+
+def test_an_interview_meets_a_call_through_a_network_and_its_speaker_is_found_in_the_reference(
+    real_case, corpora, campplus, tmp_path
+):
+    speaker = (real_case / "answer.txt").read_text().strip()
+    for folder in sorted((real_case / "reference").iterdir())[:12]:
+        shutil.copytree(folder, tmp_path / "reference" / folder.name)
+    (tmp_path / "reference/planted").mkdir()
+    for call, _ in (row for row in rows(real_case / "truth.csv") if row[1] == speaker):
+        shutil.copy(real_case / f"calls/{call}.wav", tmp_path / "reference/planted")
+    # The calls were made of each chapter's start, so its end is no copy of them.
+    chapters = sorted((corpora / "librispeech/dev-clean" / speaker).iterdir())
+    interview = soundfile.read(sorted(chapters[0].glob("*.flac"))[-1])[0][-8 * 16000 :]
+    soundfile.write(tmp_path / "interview.wav", interview, 16000)
+    options = ["--known", tmp_path / "interview.wav", "--questioned", real_case / "questioned.wav"]
+    options += ["--reference", tmp_path / "reference", "--network", campplus, "--stop-stage", 5]
+    printed = run(RECIPE, *options, "--work", tmp_path / "out", "--nj", 1)
+    assert "done to interview: filtered to 300 to 3400 Hz" in printed
+    assert printed.count("sounds like") == printed.count("The reference speaker planted sounds like") == 1
+    assert float(rows(tmp_path / "out/exp/questioned.csv")[1][1]) > 1
+
+
+def test_a_case_of_real_speech_has_the_figures_of_results_md(real_case, tmp_path):
+    run(RECIPE, "--corpus", real_case, "--work", tmp_path)
     assert figure(tmp_path, "thesis_gmm", "calls", "accuracy") == pytest.approx(34.1, abs=7.5)  # chance is 8
     assert figure(tmp_path, "thesis_nnge", "pairs", "eer") == pytest.approx(18.3, abs=5)
     assert figure(tmp_path, "twosec", "calls", "accuracy") == pytest.approx(90.2, abs=2.5)  # one call
@@ -191,5 +241,5 @@ def test_a_case_of_real_speech_has_the_figures_of_results_md(shared, corpora, tm
     assert figure(tmp_path, "twosec", "pairs", "eer") == pytest.approx(6.9, abs=1)
     assert figure(tmp_path, "twosec", "reference", "cllr") == pytest.approx(0.35, abs=0.03)
     assert figure(tmp_path, "twosec", "clusters", "adjusted_rand_index") == pytest.approx(0.93, abs=0.08)
-    assert rows(tmp_path / "exp/questioned.csv")[1][0] == (tmp_path / "case/answer.txt").read_text().strip()
+    assert rows(tmp_path / "exp/questioned.csv")[1][0] == (real_case / "answer.txt").read_text().strip()
     assert {row["source"] for row in result_rows(tmp_path)} == {"case"}

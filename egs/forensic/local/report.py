@@ -54,7 +54,7 @@ def main(
     report = CaseReport(
         case, settings, read_validations(calibration), read_evidence(evidence), calls, prepared_truth(truth)
     )
-    page = Page("Forensic voice comparison", *lines(case_dir / SOURCE))
+    page = Page("Forensic voice comparison", lines(case_dir / SOURCE)[0])
     report.add_findings(page, lines(matched_dir / NOTES), lines(calibration / NOTES))
     report.add_validation(page, findings)
     report.add_calls(page)

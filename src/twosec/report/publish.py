@@ -76,7 +76,7 @@ def publish(page: Page, findings: Findings, results_csv: OutputFile, report_html
     terms = terms_used((name for table in shown for name in table.names()), page.terms)
     paragraphs = [
         f"wrote {report_html.final} and {results_csv.final}",
-        headline_table(findings.results).as_text(),
+        shown[0].as_text() if shown[0].rows else "",
         *(f"{caption}:\n\n{table.as_text()}" for caption, table in summary_tables(findings).items()),
         "\n".join(f"{term}: {meaning}" for term, meaning in terms.items() if term not in TERMS),
         seeds,

@@ -1,7 +1,7 @@
 """Comparing a case's calls with each other and with the questioned one. The truth is never given here."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -23,6 +23,8 @@ REFUSAL_COLUMN = "no_ratio_because"
 # Most pairs of calls are of two speakers, so even odds would join too many.
 LINKING_RATIO = 2.5
 NEVER_JOINED = -1e6
+
+ValueRow = tuple[tuple[str, ...], float, float, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +104,7 @@ class Comparison:
 def write_values(
     path: Path,
     names: tuple[str, ...],
-    rows: list[tuple[tuple[str, ...], float, float, str]],
+    rows: Sequence[ValueRow],
     has_ratios: bool,
 ) -> None:
     """Each row is its names, log10 ratio, score and refusal. Idle columns are left out."""

@@ -141,12 +141,12 @@ class Matcher:
         is_shorter = LENGTH_FACTOR * np.median(seconds) < usual_seconds
         for place, key in enumerate(stand_ins):
             model = place % len(keys)  # each imitates one of the case's recordings
-            target = SNR_STEP_DB * round(snrs[model] / SNR_STEP_DB) if is_noisier else None
+            its_snr = SNR_STEP_DB * round(snrs[model] / SNR_STEP_DB) if is_noisier else None
             codec = REFERENCE_CODECS[place // len(keys) % len(REFERENCE_CODECS)]
             is_cut = is_shorter and seconds[model] < self.acoustics[key].seconds
             yield (
                 key,
-                simulation(key, stand_ins, target, codec),
+                simulation(key, stand_ins, its_snr, codec),
                 max(round(seconds[model]), 1) * bool(is_cut),
                 1,
             )

@@ -1,7 +1,7 @@
 """The audio that is compared, as a data directory: each recording's speech, simulated and cut as planned."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,7 +58,7 @@ def used_spans(recording: Utterance) -> Spans:
 
 
 def read_speech(
-    recordings: Sequence[Utterance], skipped: dict[str, str]
+    recordings: Iterable[Utterance], skipped: dict[str, str]
 ) -> Iterator[tuple[str, Floats, int]]:
     """Each recording's key, its used spans joined, and their rate."""
     for recording, file in open_utterances(recordings, skipped):
@@ -74,7 +74,9 @@ def read_speech(
 def match_conditions(case: Case, seed: int, out: OutputDir) -> str:
     """Write the pieces' audio, their data directory and pieces.csv, and return the summary."""
     recordings, skipped = case.data.utterances, dict[str, str]()
-    acoustics = {key: Acoustics.measure(*sound) for key, *sound in read_speech(recordings, skipped)}  # type: ignore[arg-type]
+    acoustics = {
+        key: Acoustics.measure(samples, rate) for key, samples, rate in read_speech(recordings, skipped)
+    }
     uses: dict[str, list[Use]] = defaultdict(list)
     for use in Matcher(case, acoustics).uses():
         uses[use.key].append(use)

@@ -47,7 +47,7 @@ def add_thesis_methods(page: Page, findings: Findings) -> None:
 
 
 def _method(result: Result) -> str:
-    return ", ".join([METHODS.get(result.system, result.system), *result.parameters.values()])
+    return ", ".join([METHODS.get(result.system, result.system), *map(str, result.parameters.values())])
 
 
 def _decisions(page: Page, rows: Rows) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from twosec.evaluation.calibration import Calibration
 from twosec.io.formats.model_file import load_arrays, save_arrays
@@ -117,7 +118,7 @@ def _listed(names: Sequence[str]) -> str:
 
 
 def _save(validations: Sequence[Validation], folder: Path) -> None:
-    arrays: dict[str, object] = {"pairings": len(validations)}
+    arrays: dict[str, ArrayLike] = {"pairings": len(validations)}
     for number, validation in enumerate(validations):
         arrays[f"counts{number}"] = np.array([*validation.calibrations], int)
         arrays[f"refusals{number}"] = np.array([*validation.refusals.items()], str)

@@ -132,10 +132,15 @@ def choose_voices(case: Case, choices: Choices, out: OutputDir) -> str:
     """Write the case with one voice of each known, questioned and reference file, and all those of calls."""
     wanted = {KNOWN: choices.known_side, QUESTIONED: choices.questioned_side}
     by_file, kept, skipped, split = _by_file(case), set(), {}, []
+    questions = []
     for role, text in wanted.items():
-        kept |= _chosen(
-            case, role, [keys for (its_role, _), keys in by_file.items() if its_role == role], text
-        )
+        files = [keys for (its_role, _), keys in by_file.items() if its_role == role]
+        settled, unsettled = _chosen(case, files, text)
+        kept |= settled
+        if unsettled:
+            questions.append(_question(case, role, unsettled, several_files=len(files) > 1))
+    if questions:
+        raise UserError("\n".join(questions))
     for (role, file), keys in by_file.items():
         if role == REFERENCE and len(keys) > 1:
             reason = "it holds several voices; give it a segmentation that marks the speaker's"
@@ -156,8 +161,8 @@ def choose_voices(case: Case, choices: Choices, out: OutputDir) -> str:
     return f"{counted(len(kept), 'recording')} in {out.final}" + skipped_remark(skipped, out)
 
 
-def _chosen(case: Case, role: str, files: Sequence[list[str]], text: str) -> set[str]:
-    """One voice of each file. A voice's whole name counts before a letter, number or label."""
+def _chosen(case: Case, files: Sequence[list[str]], text: str) -> tuple[set[str], list[list[str]]]:
+    """One voice of each file, and the files that stay in doubt. A whole name counts before a label."""
     words = {word.strip().casefold() for word in [text, *text.split(",")]} - {""}
     chosen, unsettled = set(), []
     for keys in files:
@@ -169,9 +174,7 @@ def _chosen(case: Case, role: str, files: Sequence[list[str]], text: str) -> set
             chosen.update(named)
         else:
             unsettled.append(keys)
-    if unsettled:
-        raise UserError(_question(case, role, unsettled, several_files=len(files) > 1))
-    return chosen
+    return chosen, unsettled
 
 
 def _answers_to(case: Case, key: str) -> set[str]:
