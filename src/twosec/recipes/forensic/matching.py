@@ -22,6 +22,7 @@ LENGTH_FACTOR, SNR_MARGIN_DB = 1.5, 6.0
 # Above this SNR, noise no longer moves a vector.
 QUIET_DB = 28.0
 SNR_STEP_DB = 3
+FEW_RECORDINGS = 4
 # A line's codec can't be measured, so the reference gets both a mobile's and a landline's.
 REFERENCE_CODECS, CASE_CODEC = ("gsm", "gsm", "alaw"), "gsm"
 
@@ -126,6 +127,8 @@ class Matcher:
 
         usual_snr, usual_seconds = np.median(reference_snrs), np.median(reference_seconds)
         is_quieter = _is_noisier(usual_snr, np.median(snrs))
+        if len(keys) < FEW_RECORDINGS:  # noise costs evidence, and the quietest stand-ins may cover these
+            is_quieter = is_quieter and np.median(snrs) > np.quantile(reference_snrs, 0.9)
         for key, snr_db, length in zip(keys, snrs, seconds, strict=True):
             stands_out = _is_noisier(max(reference_snrs), snr_db)
             target = usual_snr if stand_ins and (is_quieter or stands_out) else None

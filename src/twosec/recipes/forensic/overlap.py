@@ -15,7 +15,8 @@ from twosec.recipes.forensic.preparation import copy_message
 # Two takes of one sentence correlate at under 0.3, and a copy that went through GSM at over 0.7.
 COPY_CORRELATION = 0.5
 EXCERPT_SECONDS, EXCERPTS = 2, 3
-LEAST_RATIO_TO_NAME = 100
+# A name is only a prompt to listen, so one in every few cases may be a stranger's.
+LEAST_RATIO_TO_NAME, RATIO_PER_COMPARISON = 10, 0.25
 
 
 def refuse_copies(case: Case, pairing: Pairing) -> None:
@@ -52,9 +53,8 @@ def matching_speakers(case: Case, pairing: Pairing) -> dict[str, list[str]]:
     population, found = pairing.population, dict[str, list[str]]()
     trials = population.trials(population.max_recordings)
     calibration, models = fit_calibration([trials.values], trials.is_target), population.sides[0]
-    # A stranger reaches a ratio of n at most once in n comparisons.
     comparisons = sum(len(side.case.keys) for side in pairing.sides) * len(np.unique(models.speakers))
-    least = np.log(max(LEAST_RATIO_TO_NAME, comparisons))
+    least = np.log(max(LEAST_RATIO_TO_NAME, RATIO_PER_COMPARISON * comparisons))
     for speaker in np.unique(models.speakers):
         scorer, members = population.scorer_without([speaker]), models.speakers == speaker
         name = case.reference_speaker(pairing.sides[0].reference.keys[members.argmax()])
