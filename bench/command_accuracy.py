@@ -44,14 +44,15 @@ def protocol_set(corpus, name):
 def enrolled(path, model, speech):
     store = twosec.Store(path, model)
     for speaker, pairs in itertools.groupby(speech, lambda pair: pair[0]):
-        store.enroll(speaker, *(audio for _, audio in pairs))
+        store.enroll(speaker, *(audio for _, audio in pairs), force=True)
     return store
 
 
 def measure(title, store, tests):
     """A test that gets "cannot tell" counts as an error and as a miss."""
     names = [speaker.name for speaker in store.speakers()]
-    answers = store.identify(*(audio for _, audio in tests), top=None)
+    answers = [store.identify(audio, top=None)[0] for _, audio in tests]
+    greatest = store.model.greatest_log10_lr
     scores = np.full((len(names), len(tests)), -np.inf)
     for column, answer in enumerate(answers):
         for candidate in answer.ranking:
@@ -60,7 +61,9 @@ def measure(title, store, tests):
     answered, is_target = np.isfinite(scores[0]), np.arange(len(names))[:, None] == truth
     trials = np.log(10) * scores[:, answered], is_target[:, answered]
     named = np.mean([answer.speaker == speaker for answer, (speaker, _) in zip(answers, tests, strict=True)])
-    unknown, missed = np.mean([with_strangers(answers, tests, names, draw) for draw in range(HALVES)], axis=0)
+    unknown, missed = np.mean(
+        [with_strangers(answers, tests, names, greatest, draw) for draw in range(HALVES)], axis=0
+    )
     figures = [
         1 - answered.mean(),
         np.mean(~answered | (scores.argmax(axis=0) != truth)),
@@ -71,7 +74,7 @@ def measure(title, store, tests):
     print(f"| {title} | {len(tests)} | {' | '.join(cells)} | {cllr(*trials):.2f} |", flush=True)
 
 
-def with_strangers(answers, tests, names, draw):
+def with_strangers(answers, tests, names, greatest, draw):
     """With a random half enrolled: the strangers' tests that are unknown, and the others' that are missed.
 
     A score doesn't depend on who else is enrolled, so this is what a store of that half answers.
@@ -79,7 +82,11 @@ def with_strangers(answers, tests, names, draw):
     half, unknown, missed = set(rng_for(draw, "half").permutation(names)[: len(names) // 2]), [], []
     for answer, (speaker, _) in zip(answers, tests, strict=True):
         answer = identification(
-            answer.recording, [candidate for candidate in answer.ranking if candidate.name in half], None, 1
+            answer.recording,
+            [candidate for candidate in answer.ranking if candidate.name in half],
+            None,
+            1,
+            greatest,
         )
         if speaker in half:
             missed.append(answer.speaker != speaker)
@@ -103,7 +110,7 @@ def main():
     )
     parser.add_argument("librispeech", type=Path)
     parser.add_argument("--timit", type=Path)
-    parser.add_argument("--model", help="default: the shipped one")
+    parser.add_argument("--model", help="default: the one from `twosec setup`, or else the shipped one")
     parser.add_argument("--calls", action="store_true", help="also with GSM-coded tests and enrolment")
     arguments = parser.parse_args()
     print(HEADER)

@@ -20,7 +20,7 @@ WEIGHTED_DIRECTIONS = 4
 # Within one condition, distance tells speakers and microphones apart, which must not move a ratio. So it
 # counts only past this percentile of those distances, and no further than the median between conditions.
 SAME_CONDITION_PERCENTILE = 85
-CLEAN_PERCENTILE = 95
+CLEAN_PERCENTILE = 98
 USUAL_PERCENTILE = 99.5
 PAIRS_STEP = 7
 
