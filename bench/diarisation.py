@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Diarising a minute and an hour on two cores, beside senko, which runs the same network.
 
-The talk is of four readers who take turns. Each program is timed as a whole process, and then once more
+The talk is of four readers who take turns. Their phrases recur, so its DER only shows that both programs
+answered, and compares nothing. Each program is timed as a whole process, and then once more
 inside it, when its network is loaded and its compiled code is ready. senko needs PyTorch, so it has an
 environment of its own:
 
