@@ -52,7 +52,7 @@ def measure(title, store, tests):
     """A test that gets "cannot tell" counts as an error and as a miss."""
     names = [speaker.name for speaker in store.speakers()]
     answers = [store.identify(audio, top=None)[0] for _, audio in tests]
-    greatest = store.model.greatest_log10_lr
+    greatest = store.model.greatest_log10_lr(candidate for answer in answers for candidate in answer.ranking)
     scores = np.full((len(names), len(tests)), -np.inf)
     for column, answer in enumerate(answers):
         for candidate in answer.ranking:
