@@ -16,8 +16,10 @@ from twosec.io.network import NETWORK_FILE
 
 OTHER_VOICE_LOG10_LR = -1.25
 """Under this, a recording is not the voice that the name already has."""
-SAME_VOICE_LOG10_LR, SAME_VOICE_WITH_NETWORK = 1.8, 2.7
+SAME_VOICE_LOG10_LR, SAME_VOICE_WITH_NETWORK = 1.8, 2.95
 """From this on, speech is the voice of another name. A network gives look-alikes higher ratios too."""
+BELOW_GREATEST = 0.15
+"""Ratios only approach a model's greatest, so the limit stays this far under it."""
 NAMESAKE_LOG10_LR = 0.0
 """Names that differ only in case are one person's unless the voice speaks against it."""
 JUDGED_SECONDS = 20
@@ -100,7 +102,10 @@ def _enrolled_elsewhere(name: str, ratios: Mapping[str, float], limit: float) ->
 def _same_voice_limit(model: Model) -> float:
     if not model.knows_conditions:  # it may give strangers on one microphone any ratio
         return np.inf
-    return SAME_VOICE_WITH_NETWORK if NETWORK_FILE in model.files else SAME_VOICE_LOG10_LR
+    if NETWORK_FILE not in model.files:
+        return SAME_VOICE_LOG10_LR
+    greatest = model.system(model.bands[0]).greatest_llr / np.log(10)
+    return float(max(min(SAME_VOICE_WITH_NETWORK, greatest - BELOW_GREATEST), SAME_VOICE_LOG10_LR))
 
 
 def _log10_lr(model: Model, voiceprint: Voiceprint, test: Screened) -> float:

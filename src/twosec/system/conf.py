@@ -71,7 +71,7 @@ class CalibrationSettings(Settings):
     clean_only: bool = option(
         True, "the system is for speech like its background's; on any other, its ratios fade to 1"
     )
-    shared_text: bool = option(True, "lower the score of two sides that say the same words")
+    shared_text: bool = option(False, "lower the score of two sides that say the same words")
     test_seconds: tuple[float, ...] = option(
         (1.0, 2.0, 4.0, 10.0), "lengths of its tests; 0 is whole and as recorded", minimum=0
     )
