@@ -38,7 +38,7 @@ def uncovered(side: Side) -> dict[str, str]:
     for piece, distance, pitch_share in zip(recordings, distances, by_pitch, strict=True):
         if reason := _quality_fault(piece, reference):
             reasons[piece.key] = reason
-        elif distance > _limit(1) and pitch_share > 1:
+        elif distance > _limit(1) and pitch_share > _limit(1) / 2:
             reasons[piece.key] = (
                 "its pitch is unlike that of the reference's speakers ({:.0f} to {:.0f} Hz); "
                 "it needs a reference of the same sex and age".format(*usual_pitch)
