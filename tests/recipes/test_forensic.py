@@ -239,7 +239,7 @@ def test_a_case_of_real_speech_has_the_figures_of_results_md(real_case, tmp_path
     assert figure(tmp_path, "twosec", "calls", "accuracy") == pytest.approx(90.2, abs=2.5)  # one call
     assert figure(tmp_path, "twosec", "pairs", "cllr") == pytest.approx(0.31, abs=0.03)
     assert figure(tmp_path, "twosec", "pairs", "eer") == pytest.approx(6.9, abs=1)
-    assert figure(tmp_path, "twosec", "reference", "cllr") == pytest.approx(0.35, abs=0.03)
-    assert figure(tmp_path, "twosec", "clusters", "adjusted_rand_index") == pytest.approx(0.93, abs=0.08)
+    assert figure(tmp_path, "twosec", "reference", "cllr") == pytest.approx(0.34, abs=0.03)
+    assert figure(tmp_path, "twosec", "clusters", "adjusted_rand_index") == pytest.approx(0.91, abs=0.08)
     assert rows(tmp_path / "exp/questioned.csv")[1][0] == (real_case / "answer.txt").read_text().strip()
     assert {row["source"] for row in result_rows(tmp_path)} == {"case"}

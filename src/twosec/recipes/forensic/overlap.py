@@ -16,7 +16,7 @@ from twosec.recipes.forensic.preparation import copy_message
 COPY_CORRELATION = 0.5
 EXCERPT_SECONDS, EXCERPTS = 2, 3
 # A name is only a prompt to listen, so one in every few cases may be a stranger's.
-LEAST_RATIO_TO_NAME, RATIO_PER_COMPARISON = 10, 0.25
+LEAST_RATIO_TO_NAME, RATIO_PER_COMPARISON = 10, 0.75
 
 
 def refuse_copies(case: Case, pairing: Pairing) -> None:

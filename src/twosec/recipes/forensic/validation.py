@@ -29,7 +29,8 @@ CALIBRATIONS = "calibrations.npz"
 MAX_RECORDINGS = 4
 LISTED_NAMES = 12
 # A simulated condition is only near the real one, and calls share what it misses, so strangers score higher.
-SIMULATED_CALLS_POWER = 0.6
+# Their ratios are raised to this power: the lesser with no network, as supervectors hear the channel more.
+NETWORK_POWER, SUPERVECTOR_POWER = 0.6, 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,9 @@ def validate(case: Case, pairing: Pairing) -> Validation:
     counts: Sequence[int] = range(1, most + 1) if case.having(QUESTIONED) else [1]
     if known := case.having(KNOWN):
         counts = [min(max(len(set(known) - set(refusals)), 1), most)]
-    power = SIMULATED_CALLS_POWER if pairing.is_simulated and not known else 1
+    power = 1.0
+    if pairing.is_simulated and not known:
+        power = NETWORK_POWER if "network" in population.sides[0].by_system else SUPERVECTOR_POWER
     every = (population.calibrate(count).tempered(power) for count in counts)
     calibrations = itertools.takewhile(lambda calibration: calibration.is_useful, every)
     if useful := dict(zip(counts, calibrations, strict=False)):
