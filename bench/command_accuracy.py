@@ -37,7 +37,8 @@ def as_call(audio):
 
 
 def protocol_set(corpus, name):
-    data = read_data_dir(shipped("conf", "two_second_protocol", name), corpus)
+    """`name` may also be the full path of any data directory."""
+    data = read_data_dir(shipped("conf", "two_second_protocol") / name, corpus)
     return [(utterance.speaker, audio) for utterance, audio in load_utterances(data.utterances, {})]
 
 
@@ -111,7 +112,8 @@ def main():
     parser.add_argument("librispeech", type=Path)
     parser.add_argument("--timit", type=Path)
     parser.add_argument("--model", help="default: the one from `twosec setup`, or else the shipped one")
-    parser.add_argument("--calls", action="store_true", help="also with GSM-coded tests and enrolment")
+    parser.add_argument("--calls", action="store_true", help="also with GSM-coded enrolment and tests")
+    parser.add_argument("--tests", type=Path, nargs="+", default=[], help="more data directories of tests")
     arguments = parser.parse_args()
     print(HEADER)
     print("|---" * 9 + "|")
@@ -125,14 +127,14 @@ def main():
         store = enrolled(Path(folder, "wide"), arguments.model, speech)
         measure("test_same", store, same)
         measure("test_cross", store, cross)
+        for folder in arguments.tests:
+            measure(folder.name, store, protocol_set(arguments.librispeech, folder.absolute()))
         if arguments.calls:
             speech, calls = (
                 [(speaker, as_call(audio)) for speaker, audio in pairs] for pairs in (speech, cross)
             )
-            measure("test_cross as calls", store, calls)
             store = enrolled(Path(folder, "calls"), arguments.model, speech)
             measure("test_cross as calls, enrolled from calls", store, calls)
-            measure("test_cross, enrolled from calls", store, cross)
 
 
 if __name__ == "__main__":
