@@ -88,7 +88,7 @@ def test_strangers_in_one_simulated_condition_seldom_match(model, readers, condi
 @pytest.mark.parametrize("corpus", ["an4", "hyke"])
 def test_strangers_on_one_real_microphone_or_network_seldom_match(model, corpora, corpus, tmp_path):
     speakers = sorted((corpora / "voices" / corpus / "enroll").iterdir())[::3]
-    enrolment = {speaker.name: sorted(speaker.iterdir()) for speaker in speakers}
+    enrolment = {speaker.name: [twosec.Clip(speaker, speakers=1)] for speaker in speakers}
     tests = [min((speaker.parents[1] / "test" / speaker.name).iterdir()) for speaker in speakers]
     assert_safe_and_useful(ratios(twosec.Store(tmp_path / "voices", model), enrolment, tests), 0.06)
 
