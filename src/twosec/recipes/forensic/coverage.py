@@ -19,6 +19,7 @@ SHARED_DISTANCE, CHANCE_DISTANCE = 1.5, 3.0
 SEMITONES_PER_DEVIATION = 1.5
 # Past these, a lower or higher pitch says no more of a speaker's sex.
 TELLING_PITCH_HZ = (110, 200)
+MEN_BELOW_HZ, WOMEN_ABOVE_HZ = 140, 185
 # One or two speakers who are like a recording don't make a population.
 NEAR_SPEAKERS = 3
 
@@ -49,6 +50,16 @@ def uncovered(side: Side) -> dict[str, str]:
                 "language, recorded with the same kind of room, device and line"
             )
     return reasons
+
+
+def joins_men_and_women(side: Side, llrs: Floats) -> bool:
+    """Whether calls of low and of high pitch mostly seem one speaker's, by their [calls, calls] log ratios.
+
+    Then the calls share something that the reference lacks.
+    """
+    pitches = np.array([piece.pitch_hz for piece in side.case.firsts])
+    low, high = pitches < MEN_BELOW_HZ, pitches > WOMEN_ABOVE_HZ
+    return bool(min(low.sum(), high.sum()) > 1 and np.median(llrs[np.ix_(low, high)]) > 0)
 
 
 def vector_distances(side: Side) -> Floats:

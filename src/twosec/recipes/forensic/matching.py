@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twosec.recipes.forensic.acoustics import Acoustics, Band, Simulation, filter_order
+from twosec.recipes.forensic.acoustics import LINE_EDGE_DB, Acoustics, Band, Simulation, filter_order
 from twosec.recipes.forensic.case import CALL, KNOWN, QUESTIONED, REFERENCE, Case
 from twosec.recipes.forensic.reference_population import MIN_CALIBRATION_SPEAKERS
 
@@ -118,8 +118,9 @@ class Matcher:
         def simulation(key: str, group: Sequence[str], snr_db: float | None, codec: str) -> Simulation:
             found = self.acoustics[key]
             noise_db = None if snr_db is None else _noise_to_add(found.snr_db, snr_db)
-            # Among calls, one that seems to have bass is more often a deep voice than no call.
-            if found.band > Band.WIDE and self._band(group) >= line.band:
+            # Among calls, one with a little bass is more often a deep voice than no call.
+            has_bass = line.band == Band.TELEPHONE and found.bass_db > LINE_EDGE_DB
+            if found.band > Band.WIDE and self._band(group) >= line.band and not has_bass:
                 return Simulation(noise_db=noise_db)
             if not has_lines:
                 return replace(line, noise_db=noise_db)
@@ -128,7 +129,7 @@ class Matcher:
         usual_snr, usual_seconds = np.median(reference_snrs), np.median(reference_seconds)
         is_quieter = _is_noisier(usual_snr, np.median(snrs))
         if len(keys) < FEW_RECORDINGS:  # noise costs evidence, and the quietest stand-ins may cover these
-            is_quieter = is_quieter and np.median(snrs) > np.quantile(reference_snrs, 0.9)
+            is_quieter = is_quieter and bool(np.median(snrs) > np.quantile(reference_snrs, 0.9))
         for key, snr_db, length in zip(keys, snrs, seconds, strict=True):
             stands_out = _is_noisier(max(reference_snrs), snr_db)
             target = usual_snr if stand_ins and (is_quieter or stands_out) else None

@@ -47,9 +47,9 @@ class Pairing:
 
     @property
     def is_simulated(self) -> bool:
-        """Whether most of a side's recordings, or of their stand-ins, had to be made worse."""
+        """Whether over a quarter of a side's recordings, or of their stand-ins, had to be made worse."""
         groups = (group.firsts for side in self.sides for group in (side.case, side.reference))
-        return any(2 * sum(piece.is_degraded for piece in group) > len(group) for group in groups)
+        return any(4 * sum(piece.is_degraded for piece in group) > len(group) for group in groups)
 
     @cached_property
     def population(self) -> ReferencePopulation:

@@ -13,7 +13,7 @@ from twosec.evaluation.calibration import Calibration
 from twosec.io.formats.model_file import load_arrays, save_arrays
 from twosec.io.text import NOTES, write_lines
 from twosec.recipes.forensic.case import KNOWN, QUESTIONED, Case
-from twosec.recipes.forensic.coverage import uncovered
+from twosec.recipes.forensic.coverage import joins_men_and_women, uncovered
 from twosec.recipes.forensic.overlap import matching_speakers, refuse_copies
 from twosec.recipes.forensic.pairings import Pairing
 from twosec.recipes.forensic.reference_population import (
@@ -29,8 +29,18 @@ CALIBRATIONS = "calibrations.npz"
 MAX_RECORDINGS = 4
 LISTED_NAMES = 12
 # A simulated condition is only near the real one, and calls share what it misses, so strangers score higher.
-# Their ratios are raised to this power: the lesser with no network, as supervectors hear the channel more.
-NETWORK_POWER, SUPERVECTOR_POWER = 0.6, 0.4
+# So their ratios are raised to this power. Supervectors alone hear too much of the channel even for that.
+SIMULATED_CALLS_POWER = 0.6
+
+USELESS = "the reference's speakers can't be told apart in its condition; it needs longer or clearer speech"
+NEEDS_NETWORK = (
+    "it differs from the reference in band or noise; it needs a reference recorded as the calls were, or the "
+    "network of `twosec setup`, with which a simulation can bridge that"
+)
+SHARED_CONDITION = (
+    "the calls share a condition that makes even men and women alike; it needs a reference recorded with the "
+    "same kind of room, device and line"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,16 +71,22 @@ def validate(case: Case, pairing: Pairing) -> Validation:
     counts: Sequence[int] = range(1, most + 1) if case.having(QUESTIONED) else [1]
     if known := case.having(KNOWN):
         counts = [min(max(len(set(known) - set(refusals)), 1), most)]
-    power = 1.0
-    if pairing.is_simulated and not known:
-        power = NETWORK_POWER if "network" in population.sides[0].by_system else SUPERVECTOR_POWER
+    has_simulated_calls = pairing.is_simulated and not known
+    if has_simulated_calls and "network" not in population.sides[0].by_system:
+        return _refusing_all(pairing, NEEDS_NETWORK)
+    power = SIMULATED_CALLS_POWER if has_simulated_calls else 1
     every = (population.calibrate(count).tempered(power) for count in counts)
     calibrations = itertools.takewhile(lambda calibration: calibration.is_useful, every)
-    if useful := dict(zip(counts, calibrations, strict=False)):
-        return Validation(useful, refusals)
-    reason = (
-        "the reference's speakers can't be told apart in its condition; it needs longer or clearer speech"
-    )
+    if not (useful := dict(zip(counts, calibrations, strict=False))):
+        return _refusing_all(pairing, USELESS)
+    if not known:
+        (side,) = pairing.sides
+        if joins_men_and_women(side, useful[1].unbounded(population.scorer.score_pairs(side.case.vectors))):
+            return _refusing_all(pairing, SHARED_CONDITION)
+    return Validation(useful, refusals)
+
+
+def _refusing_all(pairing: Pairing, reason: str) -> Validation:
     return Validation({}, {key: reason for side in pairing.sides for key in side.case.keys})
 
 
