@@ -43,6 +43,7 @@ def test_calls_train_a_telephone_model_only(tmp_path, tiny_confs):
     assert twosec.compare(said(0), said(1), model=tmp_path / "model").band == "telephone"
 
 
+@pytest.mark.usefixtures("slow")
 def test_training_again_with_other_jobs_gives_the_same_ratios(tmp_path, background, tiny_confs, tiny_model):
     twosec.train(background, tmp_path, confs=tiny_confs, jobs=2)
     first, second = (

@@ -27,6 +27,7 @@ def outcome(work):
     return result_rows(work), scores
 
 
+@pytest.mark.usefixtures("slow")
 def test_kills_lose_nothing(timit, tmp_path):
     command, expected = timit
     # Each kill comes a moment after a tool or stage has printed its line.

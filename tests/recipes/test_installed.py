@@ -52,6 +52,7 @@ def test_a_laid_out_recipe_runs_alone(twosec, tmp_path):
 @pytest.mark.parametrize(
     ("name", "stop"), [("vowels", 3), ("forensic", 3), ("librispeech", 1), ("passphrase", 2)]
 )
+@pytest.mark.usefixtures("slow")
 def test_other_laid_out_recipes_find_their_files(twosec, tmp_path, name, stop):
     run(twosec, "recipe", name, tmp_path, env=BARE)
     assert f"Stage {stop}" in run(tmp_path / "run.sh", "--stop-stage", stop, env=BARE)

@@ -155,6 +155,7 @@ def test_confs_stand_side_by_side_and_stale_work_is_never_used(corpus, tmp_path)
     assert {row["system"] for row in result_rows(work)} == {"gmm_mfcc_voicebox"}
 
 
+@pytest.mark.usefixtures("slow")
 def test_the_experiments_do_not_depend_on_the_number_of_jobs(corpus, tmp_path):
     small = [
         NO_UBM,
