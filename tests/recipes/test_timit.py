@@ -267,11 +267,15 @@ def test_the_headline_on_real_speakers(corpora, tmp_path):
         assert not background & {*scores.models, *(test.partition("-")[0] for test in scores.tests)}
 
 
-def test_spare_speakers_train_and_calibrate_the_ubm(corpora, tmp_path):
-    """Synthetic voices, as the sample has too few. Asking for the corpora puts it among the slow tests."""
+@pytest.mark.usefixtures("slow")
+@pytest.mark.parametrize(("calibration", "most_cllr"), [("--calibration.conditions=0", 0.55), ("", 0.7)])
+def test_spare_speakers_train_and_calibrate_the_ubm(root, tmp_path, calibration, most_cllr):
+    """Synthetic voices, as the sample has too few. Ratios for any condition are more cautious."""
     write_timit(tmp_path / "voices", speakers=46, seed=0)
+    conf = tmp_path / "gmm-ubm.conf"
+    conf.write_text((root / "egs/timit/conf/gmm-ubm.conf").read_text() + calibration)
     options = ["--corpus", tmp_path / "voices", "--sex=all", "--dialects=all", "--populations=6"]
-    printed = run(RUN, *options, "--work", tmp_path, *HEADLINE_ONLY)
+    printed = run(RUN, *options, "--ubm-config", conf, "--work", tmp_path, *HEADLINE_ONLY)
     assert "steps/calibrate.py" in printed and "uncalibrated" not in printed
     background = speakers_of(tmp_path / "data/verification/fold1/background")
     assert len(background) == 40 and not background & speakers_of(tmp_path / "data/test")
@@ -280,4 +284,4 @@ def test_spare_speakers_train_and_calibrate_the_ubm(corpora, tmp_path):
         (row,) = result_rows(tmp_path, system="gmm-ubm", test_set="one_sentence", metric=metric, sex="")
         return float(row["value"])
 
-    assert figure("accuracy") >= 90 and figure("eer") < 8 and figure("cllr") < 0.55
+    assert figure("accuracy") >= 90 and figure("eer") < 8 and figure("cllr") < most_cllr
