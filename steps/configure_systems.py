@@ -17,7 +17,7 @@ from twosec.system.feature_confs import network_swaps
 
 @tool
 def main(
-    systems: str,
+    systems: list[str],
     exp_dir: str,
     *,
     mfcc_config: Annotated[
@@ -28,9 +28,11 @@ def main(
     network_config: Annotated[Path | None, "a conf of that network's input, if it has no metadata"] = None,
     sample_frequency: Annotated[int, "Hz; 0 takes each conf's"] = 0,
     background: Annotated[str, "the data directory that they train on"] = "data/background",
+    first_background: Annotated[str, "the one that the first system trains on, if it has its own"] = "",
     conf_dir: Annotated[str, "a folder to look for conf files in, before this one"] = ".",
 ) -> str:
-    chosen = [(conf, Path(background)) for conf in find_confs(systems, [Path(conf_dir), Path()])]
+    first, *others = (conf for listing in systems for conf in find_confs(listing, [Path(conf_dir), Path()]))
+    chosen = [(first, Path(first_background or background)), *((conf, Path(background)) for conf in others)]
     return plan_systems(
         chosen,
         mfcc_config,

@@ -23,5 +23,6 @@ network_config=                           # that network's input, if its metadat
 segment_config=conf/segment.conf          # what counts as speech in the robust system's background
 download_url=https://www.openslr.org/resources/12  # the folder that has LibriSpeech's archives
 
+per_utterance=false
 # shellcheck source=/dev/null
 . "$(dirname -- "$0")/utils/run_stages.sh"

@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # Systems with the same features share their archives, so a tool may find its work done.
-tests=()
-while read -r test; do tests+=("$data/speech/$test"); done <"$data/test_sets"
+. local/sets.sh
 jobs=(--nj "$nj" --cmd "$cmd")
 
 while read -r -u 3 name; do
@@ -13,5 +12,5 @@ while read -r -u 3 name; do
     steps/compute_calibration_feats.py "${jobs[@]}" "${system[@]}" "$background" "$calibration_feats"
   fi
   steps/compute_trial_feats.py "${jobs[@]}" "${system[@]}" --gate="$gate" \
-    --enroll "$data/speech/enroll" "${tests[@]}" "$trial_feats"
+    --enroll "$enroll" "${tests[@]}" "$trial_feats"
 done 3<"$exp/systems"

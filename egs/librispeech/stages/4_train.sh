@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Systems with the same UBM share it. One with no calibration is finished with its back end.
+. local/sets.sh
 jobs=(--nj "$nj" --cmd "$cmd")
 
 while read -r -u 3 name; do
@@ -16,5 +17,5 @@ while read -r -u 3 name; do
     steps/train_backend.py --ubm="$ubm" "${training[@]}" "$dir/system.npz"
   fi
   steps/enroll.py "${jobs[@]}" --per-utterance="$per_utterance" --feats "$trial_feats/enroll" \
-    "$dir/system.npz" "$data/speech/enroll" "$dir/models"
+    "$dir/system.npz" "$enroll" "$dir/models"
 done 3<"$exp/systems"

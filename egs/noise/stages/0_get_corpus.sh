@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # First, so that a mistyped conf is found before any work. Every stage needs it, so it is never just checked.
-TWOSEC_CHECK_ONLY='' local/configure_systems.py --mfcc-config="$mfcc_config" --nrd-config="$nrd_config" \
+TWOSEC_CHECK_ONLY='' steps/configure_systems.py --mfcc-config="$mfcc_config" --nrd-config="$nrd_config" \
   --network="$network" --network-config="$network_config" \
-  "$paper_config" "$robust_config" "$data" "$exp"
+  --first-background "$data/ubm" --background "$data/speech/background" "$paper_config" "$robust_config" "$exp"
 
 case $corpus in
   synthetic) local/make_synthetic.py --seed "$seed" "$corpus_dir" ;;

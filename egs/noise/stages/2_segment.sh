@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-. local/conditions.sh
+. local/sets.sh
 jobs=(--nj "$nj" --cmd "$cmd")
 
 # The paper's UBM, enrolment and test speech stay whole, as its experiment fixes them.

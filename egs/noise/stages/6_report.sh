@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-. local/conditions.sh
+. local/sets.sh
 
 logs=()
 while read -r -u 3 name; do

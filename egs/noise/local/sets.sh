@@ -1,5 +1,5 @@
-# shellcheck shell=bash disable=SC2154
-# The test conditions, which stage 2 makes and the later stages loop over.
+# shellcheck shell=bash disable=SC2034,SC2154
+# The data directories that stages 3 to 5 enrol and test. Stage 2 makes one for each test condition.
 
 # Calls `COMMAND TEST_SET OPTION...` for each, with the options of steps/degrade_data.py that make it.
 each_condition() { # COMMAND
@@ -18,6 +18,7 @@ each_condition() { # COMMAND
   done
 }
 
+enroll=$data/enroll
 tests=("$data/test_clean")
 list_test() { tests+=("$data/$1"); }
 each_condition list_test
