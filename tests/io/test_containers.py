@@ -54,6 +54,9 @@ FORMATS = [
     "asf -c:a wmav2",
     "ac3 -ar 32000",
     "wv",
+    "tta",
+    "flv -ar 22050",
+    "voc",
     "VIDEO *mp4 -c:v mpeg4",
     "VIDEO *mov -c:v mpeg4",
     "VIDEO avi -c:a libmp3lame",
@@ -163,10 +166,10 @@ def test_the_grid_through_the_command(grid, tmp_path):
 
 
 def test_joined_files_keep_their_second_half(grid, tmp_path):
-    """But for WavPack, which gets a warning, and piped AIFF and Wave64, which get an error."""
+    """But for piped AIFF and Wave64, which get an error."""
     expected, found = {}, {}
     for long in (
-        path for path in grid if "9.3s" in path.name and not re.search("-wv-|(w64|aiff).*pipe", path.name)
+        path for path in grid if "9.3s" in path.name and not re.search("(w64|aiff).*pipe", path.name)
     ):
         short = long.with_name(long.name.replace("9.3s", "0.7s"))
         (path := tmp_path / long.name).write_bytes(short.read_bytes() + long.read_bytes())
@@ -179,6 +182,13 @@ def test_joined_files_keep_their_second_half(grid, tmp_path):
         for path in found
         if not -0.1 < found[path] - expected[path] < 0.25
     }
+
+
+def test_the_blocks_of_further_channels_begin_no_wavpack_file(encode, tmp_path):
+    (path,) = encode(write_noise(tmp_path / "a.wav", channels=6), [("wv", tmp_path / "a", False)])
+    path.write_bytes(2 * path.read_bytes())
+    with open_audio(path) as audio:
+        assert (audio.seconds, audio.channels) == (1, 6)
 
 
 @pytest.mark.parametrize("form", ["mp3", "adts", "ogg -c:a libvorbis", "wav", "flac"])
@@ -285,6 +295,19 @@ def test_a_playlist_opens_no_other_file(tmp_path, monkeypatch):
     (tmp_path / "a.mp3").write_text("ffconcat version 1.0\nfile private.wav\n")
     with pytest.raises(UnusableAudio, match="not audio"):
         read_audio("a.mp3")
+
+
+@pytest.mark.parametrize("container", ["WAV", "NIST", "FLAC"])
+def test_the_remedy_for_a_truncated_file_works(ffmpeg, tmp_path, container):
+    whole = write_noise(tmp_path / "whole", seconds=4, format=container).read_bytes()
+    (tmp_path / "FILE").write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(UnusableAudio, match="truncated") as refusal:
+        read_audio(tmp_path / "FILE")
+    remedy = re.search("`ffmpeg (.*)`", str(refusal.value))[1]
+    subprocess.run([ffmpeg, "-v", "fatal", *remedy.split()], cwd=tmp_path, check=True)
+    saved = read_audio(tmp_path / "NEW.wav").samples
+    assert len(saved) > 1.7 * 16000
+    np.testing.assert_array_equal(saved, read_audio(tmp_path / "whole").samples[: len(saved)])
 
 
 def test_damage_in_the_middle_is_reported_and_the_rest_is_read(encode, tmp_path, caplog):

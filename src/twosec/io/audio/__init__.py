@@ -14,7 +14,7 @@ from twosec.errors import UnusableAudio, UserError
 from twosec.io.audio.channels import distinct_channels
 from twosec.io.audio.finding import AUDIO_SUFFIXES, audio_files
 from twosec.io.audio.limits import check_limits
-from twosec.io.audio.streams import find_streams
+from twosec.io.audio.streams import TRUNCATION_REMEDY, find_streams
 
 __all__ = [
     "AUDIO_SUFFIXES",
@@ -95,12 +95,11 @@ class AudioFile:
             )
         try:
             stored = self.source.read(first, count)
-        except soundfile.SoundFileError as error:
-            raise UnusableAudio(f"{self.name} is damaged or truncated: {error}") from None
+        except soundfile.SoundFileError:
+            raise UnusableAudio(f"{self.name} is damaged or truncated; {TRUNCATION_REMEDY}") from None
         if len(stored) < count:
-            raise UnusableAudio(
-                f"{self.name} is truncated: it ends at {(first + len(stored)) / self.rate:.2f} s"
-            )
+            last = (first + len(stored)) / self.rate
+            raise UnusableAudio(f"{self.name} is truncated: it ends at {last:.2f} s; {TRUNCATION_REMEDY}")
         samples = stored.astype(np.float32, copy=False)
         if stored.dtype == np.int16:
             samples *= 1 / 32768

@@ -16,6 +16,8 @@ HEADER_BYTES = 1024
 # Programs that write to a pipe can't know the length, and put about this much in the header.
 UNKNOWN_WAV_BYTES = 0x7FFF0000
 
+TRUNCATION_REMEDY = "copy it again, or save what is there with `ffmpeg -i FILE NEW.wav`"
+
 # Less than this after a WAV's last chunk is padding or a tag. As audio it would last 32 ms at most.
 _SPARE_BYTES = 256
 _SCANNED_BYTES = 2**22
@@ -42,6 +44,11 @@ _SIGNATURES = (
     rb"caff\0\x01\0\0",
     rb"RIFF....AVI ",
     rb"riff\x2e\x91\xcf\x11",  # Wave64
+    rb"FLV\x01.\0\0\0\x09",
+    rb"TTA1\x01\0.\0[\x08\x10\x18]\0",
+    rb"Creative Voice File\x1a",
+    # WavPack: a block at sample 0 whose flags say that it holds the first channels
+    rb"wvpk.{5}\x04\0.{5}\0{4}.{5}[" + re.escape(bytes(flags for flags in range(256) if flags & 8)) + b"]",
 )
 
 
@@ -124,7 +131,9 @@ def _stream(descriptor: int, start: int, end: int, name: str) -> Stream:
 def _truncated(name: str, present: int, declared: int) -> UnusableAudio:
     if present <= 0:
         return UnusableAudio(f"{name} has a header and no audio")
-    return UnusableAudio(f"{name} is truncated: it has {present} of its header's {declared} bytes")
+    return UnusableAudio(
+        f"{name} is truncated: it has {present} of its header's {declared} bytes; {TRUNCATION_REMEDY}"
+    )
 
 
 def _sphere_field(header: bytes, ending: bytes) -> bytes:
