@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from twosec.api.decisions import MIN_MATCH_THRESHOLD
 from twosec.api.model import Model
 from twosec.api.results import (
     Comparison,
@@ -54,7 +55,7 @@ def identifications(results: Sequence[Identification]) -> Iterator[str]:
         yield f"  {_condition(result.recording)}; a match needs log10 LR {result.threshold:+.2f}"
         width = max(len(candidate.name) for candidate in result.ranking)
         for rank, candidate in enumerate(result.ranking, 1):
-            ratio = f"log10 LR {candidate.log10_lr:+6.2f}"
+            ratio = f"log10 LR {_shown(candidate.log10_lr, result.threshold):+6.2f}"
             yield f"  {rank:3}  {candidate.name:{width}}  {ratio}  {candidate.band}"
 
 
@@ -63,7 +64,8 @@ def comparison(result: Comparison, who: str) -> Iterator[str]:
         yield from (_cannot_tell(recording) for recording in result.recordings if recording.problem)
         return
     needed = f"a match needs {result.threshold:+.2f}"
-    yield f"{result.decision}: log10 LR {result.log10_lr:+.2f}, {result.band}; {needed}"
+    shown = _shown(result.log10_lr, result.threshold)
+    yield f"{result.decision}: log10 LR {shown:+.2f}, {result.band}; {needed}"
     strength = abs(result.log10_lr)
     times = (
         f"over {10**STRONGEST_LOG10_LR:,}" if strength > STRONGEST_LOG10_LR else f"about {10**strength:.3g}"
@@ -78,7 +80,7 @@ def comparison(result: Comparison, who: str) -> Iterator[str]:
         if voice.log10_lr is None:
             yield f"  {_cannot_tell(voice.recording)}"
         else:
-            ratio = f"log10 LR {voice.log10_lr:+.2f}"
+            ratio = f"log10 LR {_shown(voice.log10_lr, result.threshold):+.2f}"
             yield f"  {_label(voice.recording)}: {voice.decision}, {ratio}; {when(voice.recording)}"
 
 
@@ -93,7 +95,9 @@ def search(result: Search) -> Iterator[str]:
     for found in result.findings[: matches + possible + SHOWN_NON_MATCHES]:
         recording = found.recording
         span = f"{clock(recording.start)}-{clock(recording.end or 0)}"
-        yield f"  {found.log10_lr:+6.2f}  {found.decision:8}  {_label(recording)}  {span}"
+        assert found.log10_lr is not None
+        shown = _shown(found.log10_lr, result.threshold, MIN_MATCH_THRESHOLD)
+        yield f"  {shown:+6.2f}  {found.decision:8}  {_label(recording)}  {span}"
     yield from map(_cannot_tell, result.left_out)
 
 
@@ -168,6 +172,12 @@ def _trained(result: "Training") -> Iterator[str]:
     yield from (f"left out {name}: {reason}" for name, reason in result.left_out.items())
     yield from (f"Trained for {band} speech on {count} speakers." for band, count in result.speakers.items())
     yield f"Calibrated for {result.population}."
+
+
+def _shown(log10_lr: float, *thresholds: float | None) -> float:
+    """A ratio that falls short of a threshold must not round to it, at two decimals."""
+    missed = [threshold for threshold in thresholds if threshold is not None and log10_lr < threshold]
+    return min([log10_lr, *(round(threshold, 2) - 0.01 for threshold in missed)])
 
 
 def _cannot_tell(recording: Recording) -> str:
