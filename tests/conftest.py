@@ -109,6 +109,13 @@ def sox():
 
 
 @pytest.fixture(scope="session")
+def old_bash():
+    require(program := os.environ.get("TWOSEC_OLD_BASH"), "needs bash 4.4 or older: set TWOSEC_OLD_BASH")
+    assert os.access(program, os.X_OK), f"TWOSEC_OLD_BASH is {program}, which can't be run"
+    return Path(program).resolve()
+
+
+@pytest.fixture(scope="session")
 def weka():
     """The command that runs a Weka class."""
     jar = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))

@@ -1,7 +1,7 @@
 """The scripts keep to bash 3.2, which macOS has, and so also run on the 4.2 of older clusters.
 
-Debian and conda-forge have no bash that old, so the scripts are read for what it lacks. Given
-one in TWOSEC_OLD_BASH, every recipe is run with it too.
+Debian and conda-forge have no bash that old, so the scripts are read for what it lacks. Every recipe is also
+run with the bash in TWOSEC_OLD_BASH. In CI that is 4.4, told to behave as 3.2 where it can.
 """
 
 import os
@@ -70,9 +70,7 @@ def test_an_older_bash_is_refused_at_the_start():
 
 
 @pytest.mark.parametrize("recipe", sorted(path.parent.name for path in ROOT.glob("egs/*/run.sh")))
-def test_recipes_on_a_real_old_bash(recipe, tmp_path):
-    if not (old_bash := os.environ.get("TWOSEC_OLD_BASH")):
-        pytest.skip("needs bash 3.2 or 4.2: set TWOSEC_OLD_BASH")
+def test_recipes_on_a_real_old_bash(recipe, old_bash, tmp_path):
     (tmp_path / "bash").symlink_to(old_bash)
-    environment = ENVIRONMENT | {"PATH": f"{tmp_path}{os.pathsep}{ENVIRONMENT['PATH']}"}
+    environment = ENVIRONMENT | {"PATH": f"{tmp_path}{os.pathsep}{ENVIRONMENT['PATH']}", "BASH_COMPAT": "3.2"}
     run(f"egs/{recipe}/run.sh", "--work", tmp_path / "work", env=environment)
