@@ -9,6 +9,10 @@ import venv
 from pathlib import Path
 
 OLDEST_PYTHON = (3, 11)
+NEWEST_TESTED_PYTHON = (3, 14)
+PYTHON_REMEDY = "name a Python from {}.{} to {}.{} with PYTHON=/path/to/python3".format(
+    *OLDEST_PYTHON, *NEWEST_TESTED_PYTHON
+)
 
 
 def make_environment(root: Path) -> None:
@@ -35,8 +39,11 @@ if __name__ == "__main__":
         print(__doc__)
         sys.exit(sys.argv[1:] != ["--help"])
     if sys.version_info[:2] < OLDEST_PYTHON:
-        sys.exit("twosec needs Python 3.11 or newer; name one with PYTHON=/path/to/python3")
+        sys.exit(f"path.sh: error: this Python is too old for twosec; {PYTHON_REMEDY}")
     try:
         make_environment(Path(__file__).resolve().parents[1])
     except (OSError, subprocess.CalledProcessError) as error:
-        sys.exit(f"path.sh: error: can't make the Python environment: {error}")
+        reason = str(error)
+        if sys.version_info[:2] > NEWEST_TESTED_PYTHON:
+            reason = f"{reason}\nSome libraries may not be built for this Python yet; {PYTHON_REMEDY}"
+        sys.exit(f"path.sh: error: can't make the Python environment: {reason}")
