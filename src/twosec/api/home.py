@@ -3,15 +3,7 @@
 import os
 from pathlib import Path
 
-HOME_VARIABLE = "TWOSEC_HOME"
-
-
-def home() -> Path:
-    if given := os.environ.get(HOME_VARIABLE):
-        return Path(given).expanduser().absolute()
-    import platformdirs
-
-    return platformdirs.user_data_path("twosec", appauthor=False)
+from twosec.io.folders import home
 
 
 def default_link() -> Path:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from twosec.api.clips import AnyPath
-from twosec.api.home import default_link, home
+from twosec.api.home import default_link
 from twosec.api.model import BANDS, SYSTEM_FILE
 from twosec.api.training import MIN_TRAINING_SPEAKERS, Training, job_pool, network_settings, write_model
 from twosec.corpora.librispeech import ARCHIVES_URL, PARTS, corpus_root
@@ -18,7 +18,7 @@ from twosec.io.data.utterance import file_source
 from twosec.io.data.utterance_audio import check_recordings
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.download import download
-from twosec.io.folders import shipped
+from twosec.io.folders import home, shipped
 from twosec.io.output import locked
 
 DOWNLOADED_PARTS = ("dev-other", "test-other")

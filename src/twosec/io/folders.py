@@ -6,6 +6,16 @@ from pathlib import Path
 from twosec.errors import UserError
 
 PACKAGE = Path(__file__).resolve().parents[1]
+HOME_VARIABLE = "TWOSEC_HOME"
+
+
+def home() -> Path:
+    """The user's data folder."""
+    if given := os.environ.get(HOME_VARIABLE):
+        return Path(given).expanduser().absolute()
+    import platformdirs
+
+    return platformdirs.user_data_path("twosec", appauthor=False)
 
 
 def visible_files(folder: Path | str, unreadable: list[Path] | None = None) -> list[Path]:

@@ -3,13 +3,16 @@
 import functools
 import hashlib
 import re
+import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from twosec.arrays import Floats
 from twosec.errors import UserError
+from twosec.io.folders import home
 from twosec.io.output.fingerprint import file_sha256
 
 DEFAULT_NETWORK = (
@@ -20,6 +23,12 @@ DEFAULT_NETWORK = (
 PINNED_SHA256 = {DEFAULT_NETWORK: "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2"}
 NETWORK_FILE = "network.onnx"
 """In a model's folder, beside the system that uses it."""
+
+REWRITE_VERSION = 1
+"""Raise it with any change to what `network_graph` writes."""
+# Shorter than a segment of CAM++'s gates, and ending in part of a second one.
+PROBE_FRAMES = (75, 263)
+PROBE_TOLERANCE = 1e-4
 
 _HUB_ID = re.compile(r"(?P<repository>\w[\w.-]*/[\w.-]+)(@(?P<revision>[\w.-]+))?(:(?P<file>.+))?")
 _carried: dict[str, "Network"] = {}
@@ -50,6 +59,15 @@ class Network:
             found = ", ".join(f"{given.name} {given.shape}" for given in self._inputs)
             raise UserError(f"{name} should take one input of [batch, frames, bands], but takes {found}")
 
+    def agrees_with(self, other: "Network") -> bool:
+        bands = self._inputs[0].shape[1 if self._is_nemo else 2]
+        for frames in PROBE_FRAMES:
+            probe = np.random.default_rng(0).standard_normal((2, frames, bands), np.float32)
+            ours, theirs = self.embed(probe), other.embed(probe)
+            if not np.linalg.norm(ours - theirs) < PROBE_TOLERANCE * np.linalg.norm(ours):
+                return False
+        return True
+
     def embed(self, features: Floats) -> Floats:
         """[batch, frames, bands] to [batch, dim]."""
         batch, frames, _ = features.shape
@@ -68,7 +86,7 @@ class Network:
 def carry_network(name: str, sha256: str, read: Callable[[], bytes]) -> None:
     """From now on, the network with this sum is the one that `read` gives, wherever it first came from."""
     if sha256 not in _carried:
-        _carried[sha256] = Network(name, read())
+        _carried[sha256] = _fastest(name, sha256, read())
 
 
 def read_network(path: Path, sha256: str) -> bytes:
@@ -84,9 +102,43 @@ def load_network(name: str, sha256: str) -> Network:
     if sha256 in _carried:
         return _carried[sha256]
     path = locate_network(name)[1]
-    if sha256 and file_sha256(path) != sha256.lower():
+    found = file_sha256(path)
+    if sha256 and found != sha256.lower():
         raise _other_network(name, sha256)
-    return Network(name, path)
+    return _fastest(name, found, path)
+
+
+def _fastest(name: str, sha256: str, content: Path | bytes) -> Network:
+    """The network, from a faster graph if it has one that gives the same vectors.
+
+    Rewriting and checking take a second, so the result is kept in the user's data folder. An empty file there
+    means that there is no faster graph. Where nothing can be kept, the network runs as it is.
+    """
+    import onnxruntime
+
+    kept = home() / ".networks" / f"{sha256.lower()}-{REWRITE_VERSION}-{onnxruntime.__version__}.onnx"
+    with suppress(OSError, UserError):  # absent or damaged, so it is made anew
+        return Network(name, kept if kept.stat().st_size else content)
+    network = Network(name, content)
+    with suppress(OSError, ImportError):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=kept.parent) as drafts:
+            (draft := Path(drafts, kept.name)).write_bytes(_faster_graph(network, content))
+            for earlier in set(kept.parent.glob(f"{sha256.lower()}-*")) - {kept}:
+                earlier.unlink(missing_ok=True)
+            draft.replace(kept)
+        return Network(name, kept) if kept.stat().st_size else network
+    return network
+
+
+def _faster_graph(network: Network, content: Path | bytes) -> bytes:
+    from twosec.io.network_graph import rewritten
+
+    with suppress(Exception):  # whatever is odd about a graph, it can still run as it is
+        graph = rewritten(content if isinstance(content, bytes) else content.read_bytes())
+        if graph and network.agrees_with(Network(network.name, graph)):
+            return graph
+    return b""
 
 
 def identify_network(name: str) -> tuple[str, str]:
