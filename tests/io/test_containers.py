@@ -238,6 +238,14 @@ def test_long_files_are_kept_as_packets_and_read_alike(encode, tmp_path, monkeyp
     )
 
 
+def test_opus_comes_down_to_its_recorded_rate_without_seams(encode, tmp_path, monkeypatch):
+    (path,) = encode(source(tmp_path / "a.wav", 3), [("ogg -c:a libopus", tmp_path / "a", False)])
+    whole = read_audio(path)
+    monkeypatch.setattr(spool, "_RESAMPLED_AT_ONCE", 5000)
+    assert whole.rate == 16000
+    np.testing.assert_allclose(read_audio(path).samples, whole.samples, atol=1e-5)
+
+
 def test_amr_with_pauses(sox, ffmpeg, tmp_path, caplog):
     command = [sox, source(tmp_path / "a.wav", 3), "-r", "8000", "-t", "amr-nb", tmp_path / "a"]
     subprocess.run([*command, "pad", "5"], check=True)

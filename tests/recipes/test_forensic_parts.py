@@ -86,6 +86,11 @@ def test_the_reference_is_narrowed_by_its_table(tmp_path, select, expected):
     assert select_speakers(tmp_path / "speakers.csv", select, {"7", "rui_sá", "Eva"}) == expected
 
 
+def test_a_full_stop_or_wide_letters_cost_no_reference_speaker(tmp_path):
+    (tmp_path / "speakers.csv").write_text("name,sex\na,F.\nb,\uff46\nc,female.\nd,m.\n", "utf-8")
+    assert select_speakers(tmp_path / "speakers.csv", "sex=f", set("abcd")) == set("abc")
+
+
 @pytest.mark.parametrize(
     ("select", "speakers", "message"),
     [

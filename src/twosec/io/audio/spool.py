@@ -13,12 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twosec.arrays import Floats
+from twosec.arrays import Floats, blocks
 
 SAMPLE_BUDGET_BYTES = 2**27
 
 # How far the resampler looks either way.
 _FILTER_SAMPLES = 400
+_RESAMPLED_AT_ONCE = 2**18
 
 Decode = Callable[[list[bytes]], Floats]
 """From packets to [samples, channels]."""
@@ -112,6 +113,12 @@ class Spooled:
     def read(self, first: int, count: int) -> Floats:
         if self._factor == 1:
             return self._read_tracks(first, count)
+        samples = np.empty((count, self.channels), np.float32)
+        for rows in blocks(count, _RESAMPLED_AT_ONCE):
+            samples[rows] = self._at_recorded_rate(first + rows.start, len(samples[rows]))
+        return samples
+
+    def _at_recorded_rate(self, first: int, count: int) -> Floats:
         import soxr
 
         before = min(first, _FILTER_SAMPLES)

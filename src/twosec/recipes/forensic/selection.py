@@ -1,5 +1,6 @@
 """Narrowing the reference by a table that has a row for each of its speakers."""
 
+import unicodedata
 from collections.abc import Collection
 from pathlib import Path
 
@@ -64,4 +65,5 @@ def _column(heading: str) -> str:
 
 
 def _value(column: str, text: str) -> str:
-    return _SEXES.get(plain(text), plain(text)) if column == "sex" else plain(text)
+    value = plain(unicodedata.normalize("NFKC", text).rstrip("."))
+    return _SEXES.get(value, value) if column == "sex" else value
