@@ -66,7 +66,7 @@ def main():
 
 
 def write_inputs(folder, count):
-    """A system wants each utterance's audio in place, so they all share a scrap of it."""
+    """Training wants the background's audio in place, so all the files share a scrap of it."""
     rng = np.random.default_rng(0)
     write_audio(audio := folder / "scrap.wav", rng.uniform(-0.3, 0.3, 1600), harness.RATE)
     speakers = np.append(np.arange(count) % SPEAKERS, SPEAKERS + np.arange(BACKGROUND_FILES) % 500)

@@ -7,6 +7,7 @@ Example: steps/compute_trial_feats.py --system conf/systems/best.conf --enroll d
            data/test_same data/test_cross exp/best/trial_feats
 """
 
+import functools
 from pathlib import Path
 from typing import Annotated
 
@@ -32,8 +33,9 @@ def main(
     enroll: Annotated[Path | None, "the data directory of the speakers to enrol"] = None,
     gate: Annotated[Path | None, "for a system with experts, gate.npz in its background's features"] = None,
 ) -> str:
-    settings, enrolment = system.for_run(seed, sample_frequency), read_data_dir(enroll) if enroll else None
-    tests = read_by_name(test_dirs)
+    read = functools.cache(read_data_dir)  # in a list of pairs, one directory is on both sides
+    settings, enrolment = system.for_run(seed, sample_frequency), read(enroll) if enroll else None
+    tests = read_by_name(test_dirs, read)
     return write_trial_features(settings, gate, enrolment, tests, Destination.of(out_dir), jobs).summary(
         out_dir
     )

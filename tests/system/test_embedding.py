@@ -16,6 +16,7 @@ from twosec.io.data.utterance import Utterance
 from twosec.io.formats.kaldi_ark import read_ark
 from twosec.io.network import identify_network, load_network
 from twosec.jobs.pool import Jobs
+from twosec.pipeline.systems import FeatureSource
 from twosec.pipeline.training import train_system
 from twosec.system.expert_conf import ExpertSettings
 from twosec.system.front_ends.base import Speech
@@ -155,3 +156,19 @@ def test_vectors_made_elsewhere_are_looked_up_by_id(settings_for, background, tm
     scores = system.score(models, [Speech(*beeper(0, 0), f"s{n}-1") for n in (12, 13, 14)])
     assert not skipped
     assert np.array_equal(scores > 0, np.eye(3, dtype=bool))
+
+
+def test_stored_vectors_are_scored_without_their_audio(settings_for, background, tmp_path):
+    rng = np.random.default_rng(0)
+    keys = [*(utterance.id for utterance in background.utterances), "a", "b"]
+    with kaldi_native_io.FloatVectorWriter(f"ark,scp:{tmp_path}/x.ark,{tmp_path}/x.scp") as writer:
+        for key in keys:
+            writer.write(key, rng.normal(size=32).astype(np.float32))
+    settings = settings_for("embedding-vectors.conf", f"--features.table={tmp_path}/x.scp")
+    system, _ = train_system(settings, background, Jobs(1))
+    absent, skipped = [Utterance(key, key, str(tmp_path / "gone.wav")) for key in "abc"], {}
+    (_, enrolled), (_, tests) = FeatureSource.open(system, "test", None, absent).read(absent, skipped)
+    scores = system.score_features(system.with_moments([system.raw_model(enrolled)]), tests)
+    model = system.enroll([Speech(*beeper(0, 0), "a")])
+    assert np.array_equal(scores, system.score(model[None], [Speech(*beeper(0, 0), "b")]))
+    assert list(skipped) == ["c"]

@@ -24,9 +24,8 @@ Rows = dict[str, tuple[int, int]]
 # Kaldi cuts a range that is this much too long, as ranges made from segment times can be.
 KALDI_SPARE_ROWS = 3
 
-_LOCATION = re.compile(
-    r"(?P<path>.+?)(:(?P<offset>\d{1,18}))?(\[(?P<rows>\d{1,18}:\d{1,18}|:)?(,(?P<columns>\d{1,18}:\d{1,18}|:))?\])?"
-)
+_RANGES = re.compile(r"(\d{1,18}:\d{1,18}|:)?(?:,(\d{1,18}:\d{1,18}|:))?\]")
+_OFFSET = re.compile(r"(.+):(\d{1,18})")
 
 
 class Row(NamedTuple):
@@ -55,7 +54,7 @@ class ArchiveWriter:
 
         Labels go in a file beside the matrices, for `read_labels`.
         """
-        if not np.isfinite(features).all():
+        if np.count_nonzero(np.isfinite(features)) < features.size:
             raise UserError(f"the features of {key} hold NaN or infinite values")
         if not features.size or (self.frames and features.shape[1] != self.dim):
             raise UserError(
@@ -66,9 +65,9 @@ class ArchiveWriter:
         self.frames, self.dim = self.frames + len(features), features.shape[1]
         self.rows[key] = (first, self.frames - 1)
         if labels:
-            path = self._path.with_suffix(LABELS_SUFFIX)
-            self._labels = self._labels or path.open("w", encoding="utf-8", newline="\n")
-            print(*labels, len(features), sep="\t", file=self._labels)
+            if not self._labels:
+                self._labels = self._path.with_suffix(LABELS_SUFFIX).open("w", encoding="utf-8", newline="\n")
+            self._labels.write("\t".join(map(str, labels)) + f"\t{len(features)}\n")
 
     def __enter__(self) -> Self:
         return self
@@ -136,19 +135,20 @@ class Archive(Mapping[str, Floats]):
 
     def __getitem__(self, key: str) -> Floats:
         entry = self._entries[key]
-        where = _LOCATION.fullmatch(entry.value)
-        assert where, "any text matches as a path"
+        place, _, ending = entry.value.rpartition("[")
+        if ranges := place and _RANGES.fullmatch(ending):
+            rows, columns = ranges.groups()
+        else:
+            place, rows, columns = entry.value, None, None
         try:
-            matrix = self._load(where["path"], where["offset"])
+            matrix = self._open[1] if self._open and self._open[0] == place else self._load(place)
         except (OSError, ValueError, EOFError, UserError) as error:
             raise entry.line.error(f"can't read the features of {key}: {error}") from None
-        spare_rows = 0 if where["path"].endswith(".npy") else KALDI_SPARE_ROWS
-        return matrix[
-            _range(where["rows"], len(matrix), entry, spare_rows),
-            _range(where["columns"], matrix.shape[1], entry),
-        ]
+        matrix = matrix[_range(rows, len(matrix), entry, 0 if place.endswith(".npy") else KALDI_SPARE_ROWS)]
+        return matrix[:, _range(columns, matrix.shape[1], entry)] if columns else matrix
 
-    def _load(self, path: str, offset: str | None) -> Floats:
+    def _load(self, place: str) -> Floats:
+        path, offset = within.groups() if (within := _OFFSET.fullmatch(place)) else (place, None)
         if is_command(command := path.rstrip()):
             with run_piped(command, named=True) as piped:
                 if piped.failed:
@@ -156,18 +156,18 @@ class Archive(Mapping[str, Floats]):
                 return read_piped_matrix(piped.output)
         if offset is not None or not path.endswith(".npy"):
             return read_matrix_at(Path(path), int(offset or 0))
-        if not self._open or self._open[0] != path:
-            matrix = np.asarray(np.load(path, mmap_mode="r"))
-            if matrix.ndim != 2:
-                raise UserError(f"{path} holds shape {matrix.shape}, not [frames, dim]")
-            self._open = (path, matrix)
-        return self._open[1]
+        matrix = np.asarray(np.load(path, mmap_mode="r"))
+        if matrix.ndim != 2:
+            raise UserError(f"{path} holds shape {matrix.shape}, not [frames, dim]")
+        self._open = (path, matrix)
+        return matrix
 
 
 def _range(text: str | None, size: int, entry: Entry, spare: int = 0) -> slice:
     if text is None or text == ":":
         return slice(None)
-    first, last = map(int, text.split(":"))
+    start, _, end = text.partition(":")
+    first, last = int(start), int(end)
     if not first <= last < size + spare or first >= size:
         raise entry.line.error(f"the range {text} is not within 0:{size - 1}; compute the features again")
     return slice(first, last + 1)

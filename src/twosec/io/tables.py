@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from twosec.io.text import Line, read_lines, write_lines
 
@@ -11,8 +11,7 @@ SKIPPED = "skipped.txt"
 """The table, in a tool's output, of what it could not use and why."""
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     value: str
     line: Line
 
@@ -24,13 +23,13 @@ def read_table(path: Path | str, form: str = "id value", *, allow_repeats: bool 
     """
     table: dict[str, Entry] = {}
     for line in read_lines(path):
-        key, *rest = line.text.split(maxsplit=1)
-        if not rest and not form.endswith("..."):
+        fields = line.text.split(None, 1)
+        if len(fields) < 2 and not form.endswith("..."):
             raise line.unexpected(form)
-        entry = Entry("".join(rest), line)
-        first = table.setdefault(key, entry)
+        entry = tuple.__new__(Entry, (fields[1] if len(fields) > 1 else "", line))  # twice as fast as Entry()
+        first = table.setdefault(fields[0], entry)
         if first is not entry and not (allow_repeats and first.value.split() == entry.value.split()):
-            raise line.error(f"{key} already stands on line {first.line.number}; remove or rename one")
+            raise line.error(f"{fields[0]} already stands on line {first.line.number}; remove or rename one")
     return table
 
 

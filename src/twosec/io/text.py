@@ -1,8 +1,8 @@
 """Lines of text files, as people save them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from twosec.errors import UserError
 
@@ -15,8 +15,7 @@ BLOCK_CHARACTERS = 2**17
 MAX_TYPED_BYTES = 2**28
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(NamedTuple):
     """A line with text on it, which knows where it stands."""
 
     path: Path
@@ -60,7 +59,7 @@ def read_typed_text(path: Path | str) -> str:
 def _lines(path: Path, block: str, first: int) -> Iterator[Line]:
     for number, text in enumerate(block.split("\n"), first):
         if text := text.strip():
-            yield Line(path, number, text)
+            yield tuple.__new__(Line, (path, number, text))  # twice as fast as Line()
 
 
 def read_blocks(path: Path | str) -> Iterator[tuple[int, str]]:

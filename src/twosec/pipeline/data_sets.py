@@ -1,6 +1,6 @@
 """Several data directories in one call of a tool, which spares the start of Python for each."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +14,15 @@ TRIALS = "trials"
 """The file in a test directory that lists its trials."""
 
 
-def read_by_name(folders: Sequence[Path]) -> dict[str, DataDir]:
+def read_by_name(
+    folders: Sequence[Path], read: Callable[[Path], DataDir] = read_data_dir
+) -> dict[str, DataDir]:
     """By the last part of each path, after which the outputs are named."""
     names = [folder.absolute().name for folder in folders]
     for name in names:
         if names.count(name) > 1 or name == "..":
             raise UserError(f"outputs are named after the data directories, so {name!r} won't do; rename one")
-    return dict(zip(names, map(read_data_dir, folders), strict=True))
+    return dict(zip(names, map(read, folders), strict=True))
 
 
 def read_known_trials(path: Path | str, speakers: Collection[str], data: DataDir) -> TrialTable:

@@ -94,6 +94,8 @@ def _unscored_error(trials: TrialTable, missing: Bools, listing: Path, path: Pat
 
 
 def _unscored_ids(trials: TrialTable, missing: Bools, table: TrialTable, path: Path) -> dict[str, str]:
+    if not missing.any():
+        return {}
     modelled = np.isin(trials.models, table.models)
     lacking = np.bincount(trials.test_of[missing & modelled[trials.model_of]])
     reasons = {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from twosec.arrays import Bools, Floats, Ints, stack_padded
+from twosec.arrays import Bools, Floats, Ints, blocks, stack_padded
 from twosec.errors import UnusableAudio, UserError, first_reasons
 from twosec.io.archive import Archive
 from twosec.io.data.directory import DataDir
@@ -110,6 +110,10 @@ class _BlockScorer:
     def __init__(self, system: System, models: Archive) -> None:
         self._system, self._models, self._names = system, models, list(models)
         self.count = 0
+        # A list of pairs asks for each model again and again, so those that fit are read only once.
+        fits = system.fixed_size and len(models) * system.model_size <= MODEL_VALUES_IN_MEMORY
+        self._held = np.empty((len(models) * fits, system.model_size), np.float32)
+        self._is_held = np.zeros(len(self._held), bool)
         self.skipped: dict[str, str] = {}
 
     def with_prepared(self, key: str, test: Features) -> Features:
@@ -143,6 +147,12 @@ class _BlockScorer:
 
     def _blocks_of_models(self, places: Ints) -> Iterator[Floats]:
         """Large models come fewer at a time, and one of them pads all the others to its size."""
+        if len(self._held):
+            for place in places[~self._is_held[places]].tolist():
+                self._held[place] = self._models[self._names[place]].ravel()
+            self._is_held[places] = True
+            yield from (self._held[places[rows]] for rows in blocks(len(places), MODELS_IN_MEMORY))
+            return
         block: list[Floats] = []
         longest = 0
         for place in places.tolist():

@@ -107,11 +107,11 @@ def write_trial_features(
     if ENROLMENT in tests:
         raise UserError(f"a test directory can't be called {ENROLMENT}; rename it, or give it as --enroll")
     extractor = Extractor(list(settings.systems), Gate.load(gate_file) if gate_file else None)
-    total, enrolled = Written(), set[Utterance]()
+    total, enrolled = Written(), dict[str, Utterance]()
     if enroll:
-        total += _write_set(FeatureLayout(extractor, "enrolment"), enroll, set(), out / ENROLMENT, jobs)
+        total += _write_set(FeatureLayout(extractor, "enrolment"), enroll, {}, out / ENROLMENT, jobs)
         if not gate_file:
-            enrolled = {utterance for utterance in enroll.utterances if utterance.id not in total.skipped}
+            enrolled = {each.id: each for each in enroll.utterances if each.id not in total.skipped}
     for name, data in tests.items():
         total += _write_set(FeatureLayout(extractor, "test"), data, enrolled, out / name, jobs)
     write_skipped(out.path, total.skipped)
@@ -119,11 +119,14 @@ def write_trial_features(
 
 
 def _write_set(
-    layout: FeatureLayout, data: DataDir, enrolled: set[Utterance], out: Destination, jobs: Jobs
+    layout: FeatureLayout, data: DataDir, enrolled: Mapping[str, Utterance], out: Destination, jobs: Jobs
 ) -> Written:
-    new = data.having(utterance for utterance in data.utterances if utterance not in enrolled)
-    known = [utterance.id for utterance in data.utterances if utterance in enrolled]
-    check_recordings(new.utterances)
+    # Identity is tried first, as comparing every field is slow.
+    known = {
+        each.id: None for each in data.utterances if (same := enrolled.get(each.id)) is each or same == each
+    }
+    new = data.having(utterance for utterance in data.utterances if utterance.id not in known)
+    layout.check_inputs(new.utterances)
     out.path.mkdir(parents=True, exist_ok=True)
     parts = new.split(jobs.count, per_utterance=True)
     written = write_archives(_trial_rows, parts, out, jobs, may_be_empty=bool(known), layout=layout)
@@ -136,7 +139,7 @@ def _write_set(
 
 def _trial_rows(data: DataDir, skipped: dict[str, str], layout: FeatureLayout) -> Iterator[Row]:
     enrolling, utterances = layout.role == "enrolment", progress(data.utterances, "features")
-    for utterance, copies in layout.extractor.of_utterances(utterances, enrolling, skipped):
+    for utterance, copies in layout.compute(utterances, skipped):
         for number, features in enumerate(copies):
             yield from layout.rows(
                 f"{utterance}-copy{number}" if enrolling else utterance, utterance, features

@@ -9,7 +9,7 @@ from twosec.arrays import Floats
 from twosec.errors import UnusableAudio, UserError
 from twosec.io.data.directory import DataDir
 from twosec.io.data.utterance import Utterance
-from twosec.io.data.utterance_audio import check_recordings, skipping
+from twosec.io.data.utterance_audio import skipping
 from twosec.io.output import OutputDir
 from twosec.io.output.fingerprint import file_sha256, fingerprint
 from twosec.jobs.pool import JOB_FOLDER, Jobs
@@ -39,7 +39,7 @@ class FeatureSource:
     def open(cls, system: System, role: Role, folder: Path | None, utterances: Sequence[Utterance]) -> Self:
         layout = FeatureLayout(system.extractor, role)
         if not folder:
-            check_recordings(utterances)
+            layout.check_inputs(utterances)
         return cls(layout, StoredFeatures(folder, layout) if folder else None)
 
     def read(
@@ -47,7 +47,7 @@ class FeatureSource:
     ) -> Iterator[tuple[str, list[Features]]]:
         if self.stored:
             return self.stored.of_utterances(utterances, skipped)
-        return self.layout.extractor.of_utterances(utterances, self.layout.role == "enrolment", skipped)
+        return self.layout.compute(utterances, skipped)
 
 
 def enroll_speakers(

@@ -13,7 +13,7 @@ from twosec.models.backends.base import Backend
 MODELS_PER_BLOCK = 256
 TESTS_PER_BLOCK = 64
 # A product of two vectors costs far less than a call, so a trial list's tests go so many at a time.
-VECTOR_TESTS_PER_CALL = 16
+VECTOR_TESTS_PER_CALL = 32
 
 
 class PreparedTests(NamedTuple):

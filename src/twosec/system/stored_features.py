@@ -4,19 +4,21 @@ Each matrix is labelled with its owner, such as an utterance, and with the other
 """
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from twosec.errors import UserError
 from twosec.io.archive import Archive, Row, archive_files, read_labels
 from twosec.io.data.utterance import Utterance
+from twosec.io.data.utterance_audio import check_recordings
 from twosec.io.output.fingerprint import digest
 from twosec.io.tables import SKIPPED, read_values, write_table
 from twosec.io.text import read_lines
 from twosec.system.conf import Role
 from twosec.system.extraction import Extractor, Features
+from twosec.system.lookup import looked_up, needs_no_audio
 
 SETTINGS_FILE = "settings"
 ENROLMENT = "enroll"
@@ -36,16 +38,39 @@ class FeatureLayout:
     extractor: Extractor
     role: Role
 
-    def archives(self, expert: int) -> list[str]:
-        """The archive of each part. Parts with the same features share one."""
-        settings, named = self.extractor.experts[expert], len(self.extractor.experts) > 1
-        numbers = (settings.front_ends.index(part.features) for part in settings.parts)
-        return [archive_name(number, expert if named else None) for number in numbers]
+    @cached_property
+    def archives(self) -> list[list[str]]:
+        """By expert, the archive of each part. Parts with the same features share one."""
+        experts = self.extractor.experts
+        return [
+            [
+                archive_name(settings.front_ends.index(part.features), expert if len(experts) > 1 else None)
+                for part in settings.parts
+            ]
+            for expert, settings in enumerate(experts)
+        ]
+
+    def check_inputs(self, utterances: Iterable[Utterance]) -> None:
+        if not needs_no_audio(self.extractor):
+            check_recordings(utterances)
+
+    def compute(
+        self, utterances: Iterable[Utterance], skipped: dict[str, str]
+    ) -> Iterator[tuple[str, list[Features]]]:
+        """By utterance id. Unusable ones go in `skipped`."""
+        if needs_no_audio(self.extractor):
+            return looked_up(self.extractor.experts[0], utterances, skipped)
+        return self.extractor.of_utterances(utterances, self.role == "enrolment", skipped)
 
     def rows(self, key: str, owner: str, features: Features) -> Iterator[Row]:
-        labels = (key, owner, features.seconds, json.dumps([dict(features.measures), features.traits]))
+        labels = (
+            key,
+            owner,
+            features.seconds,
+            _facts_text(tuple(features.measures.items()), features.traits),
+        )
         for archive, matrix in dict(
-            zip(self.archives(features.expert), features.by_part, strict=True)
+            zip(self.archives[features.expert], features.by_part, strict=True)
         ).items():
             yield Row(key, matrix, archive, labels)
 
@@ -89,15 +114,14 @@ class StoredFeatures:
     def of(self, owner: str) -> list[Features]:
         found = []
         for expert, key, seconds, facts in self._labels.get(owner, ()):
-            by_part = [self._archives[name][key] for name in self._names[expert]]
-            measures, traits = json.loads(facts)
-            found.append(Features(by_part, float(seconds), expert, measures, tuple(traits)))
+            by_part = [self._archives[name][key] for name in self.layout.archives[expert]]
+            found.append(Features(by_part, float(seconds), expert, *_facts_from(facts)))
         return found
 
     def of_utterances(
         self, utterances: Iterable[Utterance], skipped: dict[str, str]
     ) -> Iterator[tuple[str, list[Features]]]:
-        """What `Extractor.of_utterances` gave when the features were computed."""
+        """What `FeatureLayout.compute` gave."""
         reasons = read_values(self.folder / SKIPPED) if (self.folder / SKIPPED).exists() else {}
         for utterance in utterances:
             if utterance.id in self._labels:
@@ -121,20 +145,28 @@ class StoredFeatures:
         )
 
     @cached_property
-    def _names(self) -> list[list[str]]:
-        return [self.layout.archives(expert) for expert in range(len(self.layout.extractor.experts))]
-
-    @cached_property
     def _archives(self) -> dict[str, Archive]:
         """An expert that the gate gave no test has none."""
-        folders = {name: self.folder / name for names in self._names for name in names}
+        folders = {name: self.folder / name for names in self.layout.archives for name in names}
         return {name: Archive(folder) for name, folder in folders.items() if folder.exists()}
 
     @cached_property
     def _labels(self) -> dict[str, Sequence[tuple[int, str, str, str]]]:
         by_owner: dict[str, list[tuple[int, str, str, str]]] = {}
-        for expert, names in enumerate(self._names):
+        for expert, names in enumerate(self.layout.archives):
             for path in archive_files(self.folder / names[0]):
                 for (key, owner, seconds, measures), _ in read_labels(path):
                     by_owner.setdefault(owner, []).append((expert, key, seconds, measures))
         return dict(by_owner)
+
+
+# Most systems note the same facts, or none, of every utterance.
+@lru_cache(maxsize=8)
+def _facts_text(measures: tuple[tuple[str, float], ...], traits: tuple[float, ...]) -> str:
+    return json.dumps([dict(measures), traits])
+
+
+@lru_cache(maxsize=8)
+def _facts_from(text: str) -> tuple[Mapping[str, float], tuple[float, ...]]:
+    measures, traits = json.loads(text)
+    return measures, tuple(traits)

@@ -51,7 +51,7 @@ def is_command(source: str) -> bool:
 
 def ark_offset(source: str) -> tuple[str, int | None]:
     """The file of an entry, and the offset if it is Kaldi's `file.ark:offset` and no file has that name."""
-    match = re.fullmatch(r"(.+):([0-9]{1,18})", source)
+    match = ":" in source and re.fullmatch(r"(.+):([0-9]{1,18})", source)
     return (match[1], int(match[2])) if match and not os.path.lexists(source) else (source, None)
 
 

@@ -1,6 +1,7 @@
 """The audio of utterances, from files or from the commands in wav.scp."""
 
 import itertools
+import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -65,7 +66,7 @@ def check_recordings(utterances: Iterable[Utterance]) -> None:
     """Raise now, before long work, if a file is absent or a segment ends past its audio. Runs no command."""
     files = [utterance for utterance in utterances if not is_command(utterance.source)]
     for utterance in files:
-        if not Path(ark_offset(utterance.source)[0]).is_file():
+        if not os.path.isfile(ark_offset(utterance.source)[0]):  # noqa: PTH113  (a Path costs more)
             raise utterance.error(f"there is no file {utterance.source}; correct wav.scp")
     for _ in open_utterances((utterance for utterance in files if utterance.is_segment), {}):
         pass
