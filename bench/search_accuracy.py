@@ -17,9 +17,10 @@ import harness
 import numpy as np
 
 import twosec
+from twosec.api.clips import all_clips
 from twosec.api.database import Database
 from twosec.api.passages import Passages
-from twosec.api.search import search_passages
+from twosec.api.search import ranked, score_tests
 from twosec.features.augment.channels import transcode
 from twosec.features.augment.degradation import DegradationSettings, degrade
 from twosec.features.framing import resample
@@ -89,9 +90,9 @@ def write_calls(folder, sought, rng):
 def searches(path, audio, names):
     """As `Store.search` for each name, but the audio is diarised once."""
     model = twosec.Store(path).model
-    passages = list(Passages([audio], model))
+    passages = [passage for clip in all_clips([audio]) for passage in Passages(clip, model)]
     for name in names:
-        findings, threshold = search_passages(Database(path), model, name, passages, None)
+        findings, threshold = ranked(model, [*score_tests(Database(path), model, name, passages)], None)
         yield name, findings
     print(f"{len(passages)} passages; a match needs log10 LR {threshold:+.2f}")
 

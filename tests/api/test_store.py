@@ -10,9 +10,8 @@ import pytest
 from sounds import RATE, narrow, noise, said, stereo, write
 
 from twosec import Model, Store, UserError
+from twosec.api import drafts, rows
 from twosec.api import model as model_module
-from twosec.api import rows
-from twosec.api import store as store_module
 from twosec.api.decisions import identification
 from twosec.api.results import Candidate, Recording
 from twosec.system.recogniser import System
@@ -106,7 +105,7 @@ def test_unusable_recordings_are_listed_and_change_nothing(store, tmp_path, tiny
     mixed = store.enroll("Eva", noise(), said(5))
     assert [bool(recording.problem) for recording in mixed.recordings] == [True, False]
     assert store.enroll("Ana", noise(), replace=True).speaker is None
-    monkeypatch.setattr(store_module, "MAX_SECONDS_PER_SPEAKER", 5)
+    monkeypatch.setattr(drafts, "MAX_SECONDS_PER_SPEAKER", 5)
     assert "plenty" in store.enroll("Ana", said(1, 1)).recordings[0].problem
     assert holdings(store) == {"Ana": 1, "Eva": 1, "Rui": 1, "Zé": 1}
     Store(tmp_path / "new", tiny_model).enroll("a", noise())

@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from twosec.api.clips import AnyPath, Audio, Clip, all_clips
@@ -13,7 +14,6 @@ from twosec.api.voices import clip_tracks, opened, refusal, whole_of
 from twosec.errors import UserError, suggestion
 from twosec.io.formats import turns
 from twosec.io.formats.label_writers import LABEL_SUFFIXES, label_text, speaker_label
-from twosec.progress import progress
 from twosec.system.diarisation.sides import diarise_tracks
 
 
@@ -24,6 +24,7 @@ def diarize(
     format: str = "rttm",
     overwrite: bool = False,
     model: AnyPath | Model | None = None,
+    jobs: int | None = None,
 ) -> list[Diarisation]:
     """One for each file; a folder means its files. The turns come from the audio, and never from labels.
 
@@ -38,8 +39,8 @@ def diarize(
     if out is not None:
         Path(out).mkdir(parents=True, exist_ok=True)
     results = []
-    for clip, name in zip(progress(clips, "recordings"), names, strict=True):
-        result = _diarise(clip, loaded)
+    diarised = loaded.map(partial(_diarise, model=loaded), clips, "recordings", jobs)
+    for result, name in zip(diarised, names, strict=True):
         if out is not None and result.voices:
             result = _written(result, Path(out, f"{name}{LABEL_SUFFIXES[format]}"), format, overwrite)
         results.append(result)

@@ -9,11 +9,12 @@ import io
 import logging
 import math
 import warnings
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Executor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path, PurePath
-from weakref import WeakKeyDictionary
+from typing import TypeVar
 
 import numpy as np
 
@@ -22,15 +23,17 @@ from twosec.api.clips import AnyPath
 from twosec.api.home import default_model_folder
 from twosec.api.results import Band, Candidate
 from twosec.api.screened import Screened
+from twosec.api.workers import in_workers, thread_count
 from twosec.arrays import Floats
 from twosec.errors import UserError
 from twosec.features.augment.channels import TELEPHONE_RATE
 from twosec.features.vad.bandwidth import WIDEBAND_HZ, WIDEBAND_RATE
 from twosec.io.network import NETWORK_FILE, carry_network, locate_network, read_network
-from twosec.jobs.local import cores
+from twosec.progress import progress
 from twosec.system.conditioning import condition
 from twosec.system.diarisation import Diariser
 from twosec.system.extraction import Features
+from twosec.system.front_ends.base import Speech
 from twosec.system.recogniser import System
 
 WIDEBAND: Band = "wideband"
@@ -56,6 +59,8 @@ UNSAFE_CALIBRATION = (
     "match. Training it again with `twosec train` mends that."
 )
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 Voiceprint = dict[Band, Floats]
 """A speaker's vector for each band that their speech covers."""
 
@@ -75,7 +80,6 @@ class Model:
         self._system_files = {band: file for band, file in by_band.items() if file in self.files}
         self.bands = list(self._system_files)
         self._systems: dict[str, System] = {}
-        self._features: WeakKeyDictionary[Screened, dict[System, Features]] = WeakKeyDictionary()
 
     @staticmethod
     def load(path: "AnyPath | Model | None" = None) -> "Model":
@@ -129,9 +133,16 @@ class Model:
     def caveat(self) -> str | None:
         return None if self.knows_conditions else UNSAFE_CALIBRATION
 
-    @cached_property
+    @property
     def diariser(self) -> Diariser:
-        return Diariser(self.system(self.bands[0]) if NETWORK_FILE in self.files else None, cores())
+        return Diariser(self._network_system(), thread_count())
+
+    def map(
+        self, function: Callable[[Item], Result], items: Sequence[Item], what: str, jobs: int | None
+    ) -> Iterator[Result]:
+        """Work with this model, over the cores and with a progress bar that counts `what`."""
+        self._network_system()  # loaded first, so that the workers share it
+        return progress(in_workers(function, items, jobs), what, len(items))
 
     def system(self, band: Band) -> System:
         if band not in self.bands:
@@ -161,29 +172,46 @@ class Model:
             band: [screened for screened in recordings if band in self.bands_for(screened)]
             for band in self.bands
         }
-        systems = {band: self.system(band) for band, usable in by_band.items() if usable}
-        speech = {system: by_band[band] for band, system in systems.items()}  # its last band takes the most
-        vectors = {
-            system: system.enroll((screened.samples, screened.rate) for screened in usable)
-            for system, usable in speech.items()
-        }
-        return {band: vectors[system] for band, system in systems.items()}
+        files = {band: self._system_files[band] for band, usable in by_band.items() if usable}
+        vectors = {}
+        for file, band in {file: band for band, file in files.items()}.items():  # its last takes the most
+            sessions = [each for screened in by_band[band] for each in self._sessions(band, screened)]
+            system = self.system(band)
+            vectors[file] = system.with_moments([system.raw_model(sessions)])[0]
+        return {band: vectors[file] for band, file in files.items()}
 
     def features(self, band: Band, screened: Screened) -> Features:
-        """They are kept for as long as the speech is."""
-        system, known = self.system(band), self._features.setdefault(screened, {})
-        if system not in known:
-            speech = condition((screened.samples, screened.rate), system.settings.shared)
-            known[system] = system.features(speech)
-        return known[system]
+        if (key := self._key(band)) not in screened.features:
+            screened.features[key] = self.system(band).features(self._conditioned(band, screened))
+        return screened.features[key]
 
-    def prepare_features(self, tests: Sequence[Screened], threads: Executor) -> None:
+    def prepare_features(self, tests: Sequence[Screened]) -> None:
         """Each usable test's `features` in its best band, side by side."""
         usable = [test for test in tests if not test.recording.problem]
-        bands = [self.bands_for(test)[0] for test in usable]
-        for band in set(bands):
-            self.system(band)  # a store's files can be read on this thread alone
-        list(threads.map(self.features, bands, usable))
+        self._on_threads(self.features, [(self.bands_for(test)[0], test) for test in usable])
+
+    def prepare_enrolment(self, recordings: Sequence[Screened]) -> None:
+        """The slow part of `enroll`, side by side. It gives their `features` too."""
+        work = {(self._key(band), each): (band, each) for each in recordings for band in self.bands_for(each)}
+        self._on_threads(self._sessions, [*work.values()])
+
+    def prepare_test(self, band: Band, test: Screened, alone: Voiceprint | None = None) -> bool:
+        """Put vectors in place of its frames. If the system has none, and still needs the audio, False.
+
+        `alone`, the voiceprint of just this speech, may hold those vectors already.
+        """
+        system, features = self.system(band), self.features(band, test)
+        if system.gate or not system.has_vectors:
+            return False
+        if features.by_part:
+            (expert,) = system.experts
+            known = expert.with_prepared(features, alone[band]).prepared if alone else {}
+            prepared = {
+                number: known[number] if number in known else next(iter(part.backend.prepare([frames])))
+                for number, (part, frames) in enumerate(zip(expert.parts, features.by_part, strict=True))
+            }
+            test.features[self._key(band)] = replace(features, by_part=[], prepared=prepared)
+        return True
 
     def log10_lrs(self, band: Band, vectors: Floats, tests: Sequence[Screened]) -> Floats:
         """[speakers, tests]"""
@@ -196,6 +224,34 @@ class Model:
         """The lowest of the bounds in the bands where these candidates were scored."""
         systems = map(self.system, {candidate.band for candidate in candidates})
         return min((system.greatest_llr for system in systems), default=math.inf) / math.log(10)
+
+    def _sessions(self, band: Band, screened: Screened) -> list[Features]:
+        if (key := self._key(band)) not in screened.sessions:
+            system = self.system(band)
+            screened.sessions[key] = system.extractor.of_enrolment(self._conditioned(band, screened))
+            if not system.gate:  # the first is the recording itself, just as a test has it
+                screened.features[key] = screened.sessions[key][0]
+        return screened.sessions[key]
+
+    def _conditioned(self, band: Band, screened: Screened) -> Speech:
+        return condition((screened.samples, screened.rate), self.system(band).settings.shared)
+
+    def _key(self, band: Band) -> str:
+        """The same in every process, and for every copy of this model."""
+        return f"{self.checksum}/{self._system_files[band]}"
+
+    def _on_threads(
+        self, function: Callable[[Band, Screened], object], work: Sequence[tuple[Band, Screened]]
+    ) -> None:
+        for band, _ in work:  # a store's files can be read on this thread alone
+            self.system(band)
+            self._key(band)
+        with ThreadPoolExecutor(thread_count()) as threads:
+            apply = threads.map if min(thread_count(), len(work)) > 1 else map
+            list(apply(lambda pair: function(*pair), work))
+
+    def _network_system(self) -> System | None:
+        return self.system(self.bands[0]) if NETWORK_FILE in self.files else None
 
     def _any_system(self) -> System:
         return next(iter(self._systems.values()), None) or self._load_system(self.bands[-1])

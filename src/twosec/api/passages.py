@@ -14,53 +14,55 @@ from twosec.api.screened import Screened, screen
 from twosec.api.voices import clip_tracks, find_turns, opened, unread
 from twosec.errors import UserError
 from twosec.io.data.utterance import Spans
-from twosec.progress import progress
 
 LONGEST_GAP, LONGEST_PASSAGE = 20.0, 120.0
 SCORED_SECONDS = 20
 """Of a passage. More would cost time, and hardly move its ratio."""
 
 
-class Passages:
-    """They come one at a time. Whatever is wrong with a file goes in `left_out`, and stops no other."""
+def searched_clips(audio: Sequence[Audio]) -> tuple[list[Clip], list[Recording]]:
+    """The clips, and whatever stands for none."""
+    clips, left_out = [], []
+    for given in audio:
+        try:
+            clips += all_clips([given])
+        except UserError as error:
+            left_out.append(unread(given if isinstance(given, Clip) else Clip(given), error))
+    return clips or all_clips(audio), left_out  # with nothing to search, that is an error after all
 
-    def __init__(self, audio: Sequence[Audio], model: Model) -> None:
+
+class Passages:
+    """Those of one clip, one at a time. Whatever is wrong with it goes in `left_out`."""
+
+    def __init__(self, clip: Clip, model: Model) -> None:
         self.left_out: list[Recording] = []
         self.seconds = 0.0
-        self._model, self._diariser = model, model.diariser
-        self._clips: list[Clip] = []
-        for given in audio:
-            try:
-                self._clips += all_clips([given])
-            except UserError as error:
-                self.left_out.append(unread(given if isinstance(given, Clip) else Clip(given), error))
-        self._clips = self._clips or all_clips(audio)  # with nothing to search, that is an error after all
+        self._clip, self._model, self._diariser = clip, model, model.diariser
 
     def __iter__(self) -> Iterator[Screened]:
-        for clip in progress(self._clips, "recordings"):
-            refused, has_speech = [], False
-            try:
-                for passage in map(self._model.checked, self._of_clip(clip)):
-                    if passage.recording.problem:
-                        refused.append(passage.recording)
-                    else:
-                        has_speech = True
-                        yield passage
-            except (UserError, OSError) as error:
-                self.left_out.append(unread(clip, error))
-            else:
-                self.left_out += [] if has_speech else refused[:1]
+        refused, has_speech = [], False
+        try:
+            for passage in map(self._model.checked, self._screened()):
+                if passage.recording.problem:
+                    refused.append(passage.recording)
+                else:
+                    has_speech = True
+                    yield passage
+        except (UserError, OSError) as error:
+            self.left_out = [unread(self._clip, error)]
+        else:
+            self.left_out = [] if has_speech else refused[:1]
 
-    def _of_clip(self, clip: Clip) -> Iterator[Screened]:
-        with opened(clip) as file:
-            tracks = clip_tracks(clip, file)
-            for voice in find_turns(clip, tracks, self._diariser):
+    def _screened(self) -> Iterator[Screened]:
+        with opened(self._clip) as file:
+            tracks = clip_tracks(self._clip, file)
+            for voice in find_turns(self._clip, tracks, self._diariser):
                 parts = [
                     replace(voice, start=turns[0][0], end=turns[-1][1], turns=turns)
                     for turns in split_into_passages(voice.turns or ())
                 ]
                 yield from (screen(file, part, SCORED_SECONDS) for part in parts or [voice])
-        self.seconds += tracks[0].end - tracks[0].start
+        self.seconds = tracks[0].end - tracks[0].start
 
 
 def split_into_passages(turns: Spans) -> list[Spans]:

@@ -16,6 +16,7 @@ from twosec.features.vad.bandwidth import WIDEBAND_HZ, WIDEBAND_RATE
 from twosec.features.vad.quality import measure_quality
 from twosec.io.audio import AudioFile
 from twosec.system.diarisation import Diariser
+from twosec.system.extraction import Features
 from twosec.system.screening import (
     NoSpeech,
     check_speech_seconds,
@@ -33,6 +34,10 @@ class Screened:
     recording: Recording
     samples: Floats = field(default_factory=lambda: np.empty(0, np.float32))
     rate: int = TELEPHONE_RATE
+    features: dict[str, Features] = field(default_factory=dict, init=False, repr=False)
+    """What each system has made of it as a test, so that none does the work twice."""
+    sessions: dict[str, list[Features]] = field(default_factory=dict, init=False, repr=False)
+    """The same for enrolment."""
 
     @classmethod
     def refused(cls, recording: Recording, problem: str) -> Self:

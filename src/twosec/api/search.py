@@ -1,21 +1,21 @@
 """Looking for one enrolled speaker: among the voices of a recording, or through many recordings."""
 
+import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 
 from twosec.api.candidates import score_enrolled
-from twosec.api.clips import Clip
+from twosec.api.clips import Audio, Clip
 from twosec.api.database import Database
 from twosec.api.decisions import MIN_MATCH_THRESHOLD
 from twosec.api.model import Model
-from twosec.api.results import Candidate, Comparison, Finding, Recording
+from twosec.api.passages import Passages, searched_clips
+from twosec.api.results import Candidate, Comparison, Finding, Recording, Search
 from twosec.api.screened import Screened, screen_voices
 from twosec.evaluation.ratio_bounds import held_within
-from twosec.jobs.local import cores
 from twosec.models.background import batches
 
 PASSAGES_PER_BLOCK = 8
@@ -24,7 +24,7 @@ Scored = tuple[Recording, Candidate | None]
 
 
 def verify_voices(database: Database, model: Model, name: str, clip: Clip, given: float | None) -> Comparison:
-    scored = list(_score(database, model, name, screen_voices(clip, model.diariser)))
+    scored = list(score_tests(database, model, name, screen_voices(clip, model.diariser)))
     threshold = _threshold(model, scored, given)
     best, *others = findings = _findings(scored, threshold, possible_from=threshold)
     if best.log10_lr is None or best.band is None:
@@ -33,22 +33,30 @@ def verify_voices(database: Database, model: Model, name: str, clip: Clip, given
     return replace(comparison, voices=findings) if others else comparison
 
 
-def search_passages(
-    database: Database, model: Model, name: str, passages: Iterable[Screened], given: float | None
-) -> tuple[list[Finding], float]:
+def search_clips(
+    database: Database, model: Model, name: str, audio: Sequence[Audio], given: float | None, jobs: int | None
+) -> Search:
+    def search(clip: Clip) -> tuple[list[Scored], list[Recording], float]:
+        passages = Passages(clip, model)
+        return list(score_tests(database, model, name, passages)), passages.left_out, passages.seconds
+
+    clips, left_out = searched_clips(audio)
+    scored, refused, seconds = zip(*model.map(search, clips, "recordings", jobs), strict=True)
+    findings, threshold = ranked(model, [*itertools.chain(*scored)], given)
+    return Search(name, findings, [*left_out, *itertools.chain(*refused)], threshold, sum(seconds))
+
+
+def ranked(model: Model, scored: Sequence[Scored], given: float | None) -> tuple[list[Finding], float]:
     """Best first, and the threshold of a match."""
-    scored = list(_score(database, model, name, passages))
     threshold = _threshold(model, scored, given)
     return _findings(scored, threshold, possible_from=MIN_MATCH_THRESHOLD), threshold
 
 
-def _score(database: Database, model: Model, name: str, tests: Iterable[Screened]) -> Iterator[Scored]:
-    with ThreadPoolExecutor(cores()) as threads:
-        for block in batches(map(model.checked, tests), PASSAGES_PER_BLOCK):
-            if len(block) > 1:
-                model.prepare_features(block, threads)
-            for test, candidates in zip(block, score_enrolled(database, model, block, name), strict=True):
-                yield test.recording, next(iter(candidates), None)
+def score_tests(database: Database, model: Model, name: str, tests: Iterable[Screened]) -> Iterator[Scored]:
+    for block in batches(map(model.checked, tests), PASSAGES_PER_BLOCK):
+        model.prepare_features(block)
+        for test, candidates in zip(block, score_enrolled(database, model, block, name), strict=True):
+            yield test.recording, next(iter(candidates), None)
 
 
 def _threshold(model: Model, scored: Sequence[Scored], given: float | None) -> float:

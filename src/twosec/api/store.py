@@ -1,8 +1,8 @@
 """Enrolled speakers, and the questions that can be put to them."""
 
-import dataclasses
+import itertools
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -11,18 +11,16 @@ from twosec.api.candidates import score_enrolled
 from twosec.api.clips import AnyPath, Audio, Clip, all_clips, clips_by_speaker, single_clip
 from twosec.api.database import Database
 from twosec.api.decisions import check_threshold, identification
+from twosec.api.drafts import Draft, admit
 from twosec.api.model import Model
-from twosec.api.passages import Passages
-from twosec.api.results import Comparison, Enrolment, Identification, Recording, Search, Speaker
+from twosec.api.results import Comparison, Enrolment, Identification, Search, Speaker
 from twosec.api.screened import Screened, screen_single_speaker, screen_voices
-from twosec.api.search import search_passages, verify_voices
+from twosec.api.search import search_clips, verify_voices
 from twosec.api.upgrade import current_model, replace_model
 from twosec.api.vetting import vet
 from twosec.errors import UserError, suggestion
 from twosec.models.background import batches
-from twosec.progress import progress
 
-MAX_SECONDS_PER_SPEAKER = 300
 MAX_NAME_LENGTH = 200
 TESTS_PER_BLOCK = 16
 
@@ -48,34 +46,46 @@ class Store:
         with self._database.transaction(model=self.model) as connection:
             return rows.read_speakers(connection)
 
-    def enroll(self, name: str, *audio: Audio, replace: bool = False, force: bool = False) -> Enrolment:
+    def enroll(
+        self, name: str, *audio: Audio, replace: bool = False, force: bool = False, jobs: int | None = None
+    ) -> Enrolment:
         """Add these recordings to the speaker's, or put them in their place. A folder means its files.
 
         Without `force`, another person's voice is left out, and so is one that has another name here.
         """
         name, clips = _checked_name(name), all_clips(audio)
-        return self._enroll(name, progress(clips, "recordings"), replace, force)
+        model = self._enrolling_model()
+        offered = model.map(partial(_offer, model), clips, "recordings", jobs)
+        return self._add(model, name, self._draft(model, name, offered, replace, force), replace, force)
 
     def enroll_folder(
-        self, folder: AnyPath | Clip, *, replace: bool = False, force: bool = False
+        self, folder: AnyPath | Clip, *, replace: bool = False, force: bool = False, jobs: int | None = None
     ) -> list[Enrolment]:
         """One subfolder a speaker. Run again after an interruption, it adds only what is missing."""
         speakers = [(_checked_name(name), clips) for name, clips in clips_by_speaker(folder).items()]
-        return [self._enroll(name, clips, replace, force) for name, clips in progress(speakers, "speakers")]
+        model = self._enrolling_model()
+
+        def draft(speaker: tuple[str, list[Clip]]) -> Draft:
+            name, clips = speaker
+            offered = (_offer(model, clip) for clip in clips)
+            return self._draft(model, name, offered, replace, force).without_frames(model)
+
+        # Each is vetted against all before it, so they enter the store in order.
+        drafts = zip(speakers, model.map(draft, speakers, "speakers", jobs), strict=True)
+        return [self._add(model, name, each, replace, force) for (name, _), each in drafts]
 
     def identify(
-        self, *audio: Audio, threshold: float | None = None, top: int | None = 5
+        self, *audio: Audio, threshold: float | None = None, top: int | None = 5, jobs: int | None = None
     ) -> list[Identification]:
         """One answer for each voice of each file. `top=None` ranks everyone."""
         if top is not None and top < 1:
             raise UserError(f"top is the length of the ranking, 1 or more, not {top}")
         check_threshold(threshold)
         model = self.model
-        clips = progress(all_clips(audio), "recordings")
-        voices = (voice for clip in clips for voice in screen_voices(clip, model.diariser))
+        by_clip = model.map(partial(_tests, model), all_clips(audio), "recordings", jobs)
         return [
             identification(test.recording, candidates, threshold, top, model.greatest_log10_lr(candidates))
-            for block in batches(map(model.checked, voices), TESTS_PER_BLOCK)
+            for block in batches(itertools.chain.from_iterable(by_clip), TESTS_PER_BLOCK)
             for test, candidates in zip(block, score_enrolled(self._database, model, block), strict=True)
         ]
 
@@ -85,13 +95,12 @@ class Store:
         clip = single_clip(audio)
         return verify_voices(self._database, self.model, self._enrolled_name(name), clip, threshold)
 
-    def search(self, name: str, *audio: Audio, threshold: float | None = None) -> Search:
+    def search(
+        self, name: str, *audio: Audio, threshold: float | None = None, jobs: int | None = None
+    ) -> Search:
         """Where this speaker may speak, in all of every recording. A folder means its files."""
         check_threshold(threshold)
-        model, name = self.model, self._enrolled_name(name)
-        passages = Passages(audio, model)
-        findings, least = search_passages(self._database, model, name, passages, threshold)
-        return Search(name, findings, passages.left_out, least, passages.seconds)
+        return search_clips(self._database, self.model, self._enrolled_name(name), audio, threshold, jobs)
 
     def remove(self, *names: str) -> None:
         """Their voiceprints, speech and names are overwritten in the file."""
@@ -108,12 +117,17 @@ class Store:
             return [Enrolment(speaker.name, speaker, []) for speaker in self.speakers()]
         with self._database.transaction() as connection:
             names = list(rows.bands_by_speaker(connection))
-        target, enrolments = Store(path, Model.load(model)), []
+        target = Store(path, Model.load(model))
         if target._database.exists():
             self._require_copy(target)
-        for name in progress(names, "speakers"):
-            enrolments.append(target._add(name, self._speech(name).items(), replace=False, force=True))
-        return enrolments
+        loaded = target._enrolling_model()
+
+        def draft(name: str) -> Draft:
+            offered = self._speech(name).items()
+            return target._draft(loaded, name, offered, replace=False, force=True).without_frames(loaded)
+
+        drafts = zip(names, loaded.map(draft, names, "speakers", None), strict=True)
+        return [target._add(loaded, name, each, replace=False, force=True) for name, each in drafts]
 
     def _require_copy(self, target: "Store") -> None:
         """A migration that was cut short may go on. In any other store, namesakes would be blended."""
@@ -125,38 +139,32 @@ class Store:
         if not is_part or target._database.path.samefile(self._database.path):
             raise UserError(f"{target._database.path} is a store already; name a new one")
 
-    def _enroll(self, name: str, clips: Iterable[Clip], replace: bool, force: bool) -> Enrolment:
-        diariser = self._enrolling_model().diariser
-        recordings = (screen_single_speaker(clip, diariser) for clip in clips)
-        return self._add(name, ((rows.digest(screened), screened) for screened in recordings), replace, force)
+    def _draft(
+        self, model: Model, name: str, offered: Iterable[tuple[str, Screened]], replace: bool, force: bool
+    ) -> Draft:
+        stored = self._speech(name) if self._database.exists() and not replace else {}
+        admitted, offers = admit(((key, model.checked(screened)) for key, screened in offered), stored)
+        return Draft.of(model, stored, admitted, offers, force)
 
-    def _add(
-        self, name: str, offered: Iterable[tuple[str, Screened]], replace: bool, force: bool
-    ) -> Enrolment:
-        exists = self._database.exists()
-        model = self._enrolling_model()
-        speech = self._speech(name) if exists and not replace else {}
-        admitted, offers = _admit(((key, model.checked(screened)) for key, screened in offered), speech)
+    def _add(self, model: Model, name: str, draft: Draft, replace: bool, force: bool) -> Enrolment:
         # The slow part holds no lock. If another writer has changed this speaker meanwhile, it is redone.
         while True:
-            problems = {} if force else self._vet(model, name, admitted, is_addition=bool(speech))
-            new = {key: screened for key, screened in admitted.items() if key not in problems}
-            recordings = [
-                dataclasses.replace(recording, problem=problems.get(key, recording.problem))
-                for key, recording in offers
-            ]
+            problems = self._vet(model, name, draft)
+            new = {key: screened for key, screened in draft.admitted.items() if key not in problems}
+            recordings, speech = draft.recordings(problems), draft.stored | new
             if all(recording.problem for recording in recordings):
                 return Enrolment(name, None, recordings)
-            if not exists:
+            if not self._database.exists():
                 self._database.create(model)
                 self._require_model(model)
-            voiceprint = model.enroll(list((speech | new).values())) if new else {}
+            is_as_drafted = not new or problems.keys() == draft.odd.keys()
+            voiceprint = draft.voiceprint if is_as_drafted else model.enroll([*speech.values()])
             with self._database.transaction(writing=True, model=model) as connection:
-                if replace or rows.read_digests(connection, name) == speech.keys():
+                if replace or rows.read_digests(connection, name) == draft.stored.keys():
                     if new:
-                        rows.write_speaker(connection, name, speech | new, voiceprint)
+                        rows.write_speaker(connection, name, speech, voiceprint)
                     return Enrolment(name, next(iter(rows.read_speakers(connection, name)), None), recordings)
-            speech = self._speech(name)
+            draft = Draft.of(model, self._speech(name), draft.admitted, draft.offers, force)
 
     def _enrolling_model(self) -> Model:
         return self._wanted or (self.model if self._database.exists() else self._default_model)
@@ -165,10 +173,12 @@ class Store:
     def _default_model(self) -> Model:
         return Model.load()
 
-    def _vet(self, model: Model, name: str, new: Mapping[str, Screened], is_addition: bool) -> dict[str, str]:
+    def _vet(self, model: Model, name: str, draft: Draft) -> dict[str, str]:
+        if not draft.tests:
+            return {}
         has_speakers = self._database.exists() and self.speakers()
         score = partial(score_enrolled, self._database, model) if has_speakers else None
-        return vet(model, name, new, is_addition, score) if new else {}
+        return vet(model, name, draft.tests, None if draft.stored else draft.odd, score)
 
     def _speech(self, name: str) -> dict[str, Screened]:
         with self._database.transaction() as connection:
@@ -195,21 +205,18 @@ class Store:
             )
 
 
-def _admit(
-    offered: Iterable[tuple[str, Screened]], stored: Mapping[str, Screened]
-) -> tuple[dict[str, Screened], list[tuple[str, Recording]]]:
-    """The speech that is usable and new, by digest, and what became of each recording."""
-    new: dict[str, Screened] = {}
-    recordings = []
-    for key, screened in offered:
-        if not screened.recording.problem and key not in stored and key not in new:
-            if sum(kept.seconds for kept in (*stored.values(), *new.values())) < MAX_SECONDS_PER_SPEAKER:
-                new[key] = screened
-            else:
-                problem = f"the speaker has {MAX_SECONDS_PER_SPEAKER} s already, which is plenty"
-                screened = Screened.refused(screened.recording, problem)
-        recordings.append((key, screened.recording))
-    return new, recordings
+def _offer(model: Model, clip: Clip) -> tuple[str, Screened]:
+    screened = screen_single_speaker(clip, model.diariser)
+    return rows.digest(screened), screened
+
+
+def _tests(model: Model, clip: Clip) -> list[Screened]:
+    """Its voices, with the work on each that no enrolled speaker affects."""
+    voices = [*map(model.checked, screen_voices(clip, model.diariser))]
+    for voice in voices:
+        if not voice.recording.problem:
+            model.prepare_test(model.bands_for(voice)[0], voice)
+    return voices
 
 
 def _normalised(name: str) -> str:

@@ -29,18 +29,28 @@ Scorer = Callable[[Sequence[Screened]], list[list[Candidate]]]
 """Gives the enrolled speakers' ratios for each recording."""
 
 
+def judged_part(screened: Screened) -> Screened:
+    """A short recording stays the same object, and so keeps the features that enrolment gave it."""
+    if screened.seconds <= JUDGED_SECONDS:
+        return screened
+    return replace(screened, samples=screened.samples[: JUDGED_SECONDS * screened.rate])
+
+
 def vet(
-    model: Model, name: str, new: Mapping[str, Screened], is_addition: bool, score: Scorer | None
+    model: Model,
+    name: str,
+    tests: Mapping[str, Screened],
+    odd: Mapping[str, str] | None,
+    score: Scorer | None,
 ) -> dict[str, str]:
-    """Why any of the `new` recordings must not be enrolled, by key. An empty store has no `score`."""
-    tests = {
-        key: replace(screened, samples=screened.samples[: JUDGED_SECONDS * screened.rate])
-        for key, screened in new.items()
-    }
+    """Why any of these new recordings must not be enrolled, by key. An empty store has no `score`.
+
+    `odd` is what `unlike_each_other` found, or None if the name has speech already.
+    """
     rankings = score([*tests.values()]) if score else [[] for _ in tests]
     by_key = zip(tests, rankings, strict=True)
     ratios = {key: {candidate.name: candidate.log10_lr for candidate in ranking} for key, ranking in by_key}
-    problems = _unlike_the_name(name, ratios) if is_addition else _unlike_each_other(model, tests)
+    problems = _unlike_the_name(name, ratios) if odd is None else dict(odd)
     kept = [key for key in tests if key not in problems]
     if kept and score:
         weights = [tests[key].seconds for key in kept]
@@ -61,7 +71,7 @@ def _unlike_the_name(name: str, ratios: Mapping[str, Mapping[str, float]]) -> di
     }
 
 
-def _unlike_each_other(model: Model, tests: Mapping[str, Screened]) -> dict[str, str]:
+def unlike_each_other(model: Model, tests: Mapping[str, Screened]) -> dict[str, str]:
     """The few that differ from the rest are left out. With no majority, nobody knows who is meant."""
     if len(tests) < 2:
         return {}

@@ -76,7 +76,7 @@ def run_command(arguments: Namespace) -> int:
 
 def enroll(arguments: Namespace) -> Answer:
     store = twosec.Store(arguments.store, arguments.model)
-    options = {"replace": arguments.replace, "force": arguments.force}
+    options = {"replace": arguments.replace, "force": arguments.force, "jobs": arguments.nj}
     if Path(arguments.name).suffix.lower() in AUDIO_SUFFIXES:
         raise UserError(f"give a name and its audio; {arguments.name} looks like a file, not a name")
     if arguments.audio:
@@ -90,7 +90,9 @@ def enroll(arguments: Namespace) -> Answer:
 
 def identify(arguments: Namespace) -> Answer:
     store = twosec.Store(arguments.store, arguments.model)
-    results = store.identify(*_clips(arguments), threshold=arguments.threshold, top=arguments.top or None)
+    results = store.identify(
+        *_clips(arguments), threshold=arguments.threshold, top=arguments.top or None, jobs=arguments.nj
+    )
     code = max(CODES[result.decision] for result in results)
     table = tables.identifications(results)
     return Answer({"results": results}, wording.identifications(results), code, store.model, table)
@@ -104,7 +106,9 @@ def verify(arguments: Namespace) -> Answer:
 
 def search(arguments: Namespace) -> Answer:
     store = twosec.Store(arguments.store, arguments.model)
-    result = store.search(arguments.name, *_clips(arguments), threshold=arguments.threshold)
+    result = store.search(
+        arguments.name, *_clips(arguments), threshold=arguments.threshold, jobs=arguments.nj
+    )
     is_found = any(finding.decision == "match" for finding in result.findings)
     code = CANNOT_TELL if result.left_out else DONE if is_found else NO_MATCH
     return Answer(vars(result), wording.search(result), code, store.model, tables.search(result))
@@ -113,7 +117,7 @@ def search(arguments: Namespace) -> Answer:
 def diarize(arguments: Namespace) -> Answer:
     model = Model.load(arguments.model)
     options = {"out": arguments.out, "format": arguments.format, "overwrite": arguments.overwrite}
-    results = twosec.diarize(*_clips(arguments), model=model, **options)
+    results = twosec.diarize(*_clips(arguments), model=model, jobs=arguments.nj, **options)
     code = CANNOT_TELL if any(result.problem for result in results) else DONE
     return Answer({"results": results}, wording.diarisations(results), code, model, has_ratios=False)
 
@@ -128,7 +132,7 @@ def compare(arguments: Namespace) -> Answer:
 
 def link(arguments: Namespace) -> Answer:
     model = Model.load(arguments.model)
-    result = twosec.link(*_clips(arguments), model=model, threshold=arguments.threshold)
+    result = twosec.link(*_clips(arguments), model=model, threshold=arguments.threshold, jobs=arguments.nj)
     code = CANNOT_TELL if result.left_out else DONE
     return Answer(vars(result), wording.linking(result), code, model, tables.linking(result))
 

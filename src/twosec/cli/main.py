@@ -49,7 +49,7 @@ def build_parser() -> argparse.ArgumentParser:
     enroll = command(
         "enroll",
         "add a speaker's recordings to a store, or a folder with one subfolder a speaker",
-        *("store", "span", "voice", "model", "json"),
+        *("store", "span", "voice", "model", "jobs", "json"),
         usage="twosec enroll [options] STORE NAME AUDIO...\n       twosec enroll [options] STORE FOLDER",
     )
     enroll.add_argument("name", metavar="NAME | FOLDER")
@@ -63,7 +63,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     answering = ("span", "voice", "threshold", "model", "json")
     identify = command(
-        "identify", "name each voice of each recording, or say unknown", "store", "csv", *answering
+        "identify", "name each voice of each recording, or say unknown", "store", "csv", "jobs", *answering
     )
     identify.add_argument("audio", metavar="AUDIO", nargs="+", help="files or folders")
     identify.add_argument(
@@ -75,7 +75,7 @@ def build_parser() -> argparse.ArgumentParser:
     verify.add_argument("file", metavar="AUDIO")
 
     about = "find where an enrolled speaker may speak, in long or many recordings"
-    search = command("search", about, "store", "span", "threshold", "model", "csv", "json")
+    search = command("search", about, "store", "span", "threshold", "model", "csv", "jobs", "json")
     search.add_argument("name", metavar="NAME")
     search.add_argument("audio", metavar="AUDIO", nargs="+", help="files or folders")
 
@@ -85,10 +85,10 @@ def build_parser() -> argparse.ArgumentParser:
         _add_span(compare, f"-{side}", f", in {side.upper()} alone")
         _add_voice(compare, f"-{side}", f", in {side.upper()} alone")
 
-    link = command("link", "group the voices of recordings by speaker", "csv", *answering)
+    link = command("link", "group the voices of recordings by speaker", "csv", "jobs", *answering)
     link.add_argument("audio", metavar="FOLDER", nargs="+", help="folders or files")
 
-    _add_diarize(command("diarize", "find who speaks when", "span", "model", "json"))
+    _add_diarize(command("diarize", "find who speaks when", "span", "model", "jobs", "json"))
 
     command("list", "show who is enrolled", "store", "json")
     remove = command("remove", "erase speakers from a store", "store", "json")
@@ -122,6 +122,8 @@ def _add_shared(parser: argparse.ArgumentParser, wanted: tuple[str, ...]) -> Non
         parser.add_argument("--threshold", metavar="X", type=float, help=about)
     if "model" in wanted:
         parser.add_argument("--model", help="one that `twosec train` made; a store remembers its own")
+    if "jobs" in wanted:
+        parser.add_argument("--nj", metavar="N", type=int, help="jobs (default: one a core)")
     if "json" in wanted:
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
@@ -174,7 +176,7 @@ def _add_network_training(parser: argparse.ArgumentParser) -> None:
         help="the input of a network with no metadata: conf/fbank_wespeaker.conf",
     )
     parser.add_argument("--config", metavar="CONF", help="in place of conf/systems/neural.conf")
-    parser.add_argument("--nj", metavar="N", type=int, help="jobs (default: one a core)")
+    _add_shared(parser, ("jobs",))
 
 
 def _add_training(train: argparse.ArgumentParser) -> None:

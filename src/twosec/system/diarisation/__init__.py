@@ -11,8 +11,9 @@ block, and a few statistics a voice.
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
@@ -63,13 +64,19 @@ class Diariser:
     def _block_voices(
         self, track: Track, model: TimbreModel, least: int, most: int | None
     ) -> Iterator[tuple[float, BlockVoices]]:
+        # A block waits while the next is read and analysed, which the network's work then overlaps.
+        waiting: list[tuple[float, Callable[[], BlockVoices]]] = []
         with ThreadPoolExecutor(self._threads) as threads:
             for start, end in track.blocks:
                 if block := track.block(start, end):
                     vectors, is_needed = None, len(track.blocks) > 1 or least > 1 or block.can_be_split
                     if self._network and is_needed and most != 1:
                         vectors = self._network.start(block.speech, block.windows, threads)
-                    yield start, block.voices(model, vectors, least, most or len(block.windows))
+                    yield from ((first, voices()) for first, voices in waiting)
+                    waiting = [
+                        (start, partial(block.voices, model, vectors, least, most or len(block.windows)))
+                    ]
+            yield from ((first, voices()) for first, voices in waiting)
 
 
 def _timbre_model(track: Track) -> TimbreModel | None:

@@ -16,7 +16,7 @@ from twosec.features.nrd import NrdSettings, measure_nrd
 from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
 from twosec.features.vad.spans import FRAMES_PER_SECOND
 from twosec.models.gmm import Gmm, accumulate_dense
-from twosec.models.gmm.training import GmmSettings, train_gmm
+from twosec.models.gmm.training import run_em, single_gaussian, start_by_splitting
 from twosec.seeds import rng_for
 from twosec.system.diarisation.activity import Activity
 
@@ -24,6 +24,8 @@ GAUSSIANS = 6
 ALIGNMENT_CEPSTRA = 8
 RUNNING_MEAN_REACH = 100
 NRD_BANDS = 6
+EM_PASSES = 4
+EM_FLOOR_SHARE = 0.01
 # Each Gaussian's covariance gets this many frames of the pooled one.
 PRIOR_FRAMES = 300
 VARIANCE_FLOOR = 1e-3
@@ -76,6 +78,14 @@ def running_sums(values: Floats, reach: int) -> Floats:
     return np.asarray(sums[2 * reach + 1 :] - sums[: len(values)])
 
 
+def _train_aligner(frames: Floats) -> Gmm:
+    """`train_gmm` would load a compiled loop, which takes longer than diarising a few minutes does."""
+    overall = single_gaussian(frames)
+    floor = EM_FLOOR_SHARE * overall.variances[0]
+    gmm = start_by_splitting(frames, overall, GAUSSIANS, floor, rng_for(0, "timbre"), accumulate_dense)
+    return run_em(gmm, lambda model: accumulate_dense(model, frames), floor, EM_PASSES)
+
+
 @dataclass(frozen=True, eq=False)
 class TimbreModel:
     gmm: Gmm
@@ -88,8 +98,7 @@ class TimbreModel:
     def train(cls, sample: Sequence[Frames]) -> Self:
         """On audible frames."""
         features, local, alignment, _ = map(np.concatenate, zip(*sample, strict=True))
-        settings = GmmSettings(GAUSSIANS, "split", num_iters=4, tolerance=0)
-        gmm = train_gmm(alignment[::3], settings, rng_for(0, "timbre"), accumulate_dense)
+        gmm = _train_aligner(alignment[::3])
         posteriors = gmm.posteriors(alignment)
         counts, scatters = posteriors.sum(axis=0)[:, None] + 1e-3, []
         for shares, mean in zip(posteriors.T, posteriors.T @ local / counts, strict=True):

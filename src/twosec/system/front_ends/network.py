@@ -16,7 +16,8 @@ from twosec.io.network import DEFAULT_NETWORK, identify_network, load_network
 from twosec.settings import option
 from twosec.system.front_ends.base import FrontEnd, Speech
 
-WINDOWS_PER_BATCH = 8
+FRAMES_PER_BATCH = 800
+"""More would take memory, and no less time."""
 # Of a window. Networks are trained on longer speech than that, and do better on it said twice.
 REPEATED_BELOW = 0.7
 
@@ -100,7 +101,7 @@ class PretrainedNetwork(CepstraSettings, FrontEnd):
         """[windows, dim], of `length` frames from each of one or more starts, each normalised alone."""
         batches = (
             np.stack([shape_trajectories(filterbank[start : start + length], self) for start in starts[rows]])
-            for rows in blocks(len(starts), WINDOWS_PER_BATCH)
+            for rows in blocks(len(starts), max(FRAMES_PER_BATCH // length, 1))
         )
         return np.vstack([self._embed(batch) for batch in batches])
 
