@@ -19,4 +19,4 @@ from twosec.pipeline.features import extract_features
 
 @tool
 def main(data_dir: Path, out_dir: OutputDir, settings: NrdSettings, jobs: Jobs) -> str:
-    return extract_features(read_data_dir(data_dir), compute_nrd, settings, out_dir, jobs)
+    return extract_features(read_data_dir(data_dir), compute_nrd, settings, out_dir, jobs, compiled_hours=0.5)

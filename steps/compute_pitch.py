@@ -16,4 +16,4 @@ from twosec.pipeline.features import extract_features
 
 @tool
 def main(data_dir: Path, out_dir: OutputDir, settings: PitchFeatureSettings, jobs: Jobs) -> str:
-    return extract_features(read_data_dir(data_dir), compute_pitch, settings, out_dir, jobs)
+    return extract_features(read_data_dir(data_dir), compute_pitch, settings, out_dir, jobs, compiled_hours=5)

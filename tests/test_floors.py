@@ -15,7 +15,7 @@ FLOORS = [
     "cli",
     "recipes",
 ]
-FOUNDATION = {"errors", "arrays", "compiled", "settings", "seeds", "progress"}
+FOUNDATION = {"errors", "arrays", "compiled", "lanes", "settings", "seeds", "progress"}
 KNOW_NOTHING_OF_FILES = {"features", "models", "evaluation"}
 
 

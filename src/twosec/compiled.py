@@ -8,11 +8,13 @@ from numba import njit
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def compiled(fastmath: bool = False) -> Callable[[F], F]:
+def compiled(fastmath: bool = False, inline: bool = False) -> Callable[[F], F]:
+    options: dict[str, Any] = {"fastmath": fastmath, "forceinline": inline}
+
     def decorate(function: F) -> F:
         try:
-            return cast(F, njit(cache=True, fastmath=fastmath)(function))
+            return cast(F, njit(cache=True, **options)(function))
         except RuntimeError:  # a read-only install with no writable home, as in a cluster's container
-            return cast(F, njit(fastmath=fastmath)(function))
+            return cast(F, njit(**options)(function))
 
     return decorate

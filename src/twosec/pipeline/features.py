@@ -10,11 +10,12 @@ import numpy as np
 
 from twosec.arrays import Floats
 from twosec.errors import UserError, first_reasons
+from twosec.features.fourier import compiled_transforms
 from twosec.features.framing import FrameSettings
 from twosec.io.archive import LABELS_SUFFIX, ArchiveWriter, Row, Rows, write_index
 from twosec.io.conf import write_conf
 from twosec.io.data.directory import DataDir
-from twosec.io.data.long_audio import PIECE_SECONDS, seconds_of
+from twosec.io.data.long_audio import PIECE_SECONDS, rough_seconds, seconds_of
 from twosec.io.data.utterance import Utterance
 from twosec.io.data.utterance_audio import check_recordings, open_utterances, read_signal, skipping
 from twosec.io.output import OutputDir
@@ -68,14 +69,24 @@ class Written:
 
 
 def extract_features(
-    data: DataDir, extract: Extractor, settings: FrameSettings, out: OutputDir, jobs: Jobs
+    data: DataDir,
+    extract: Extractor,
+    settings: FrameSettings,
+    out: OutputDir,
+    jobs: Jobs,
+    compiled_hours: float = 2.0,
 ) -> str:
-    """Write the archive, and return the summary line."""
+    """Write the archive, and return the summary line.
+
+    From `compiled_hours` of audio on, compiled transforms repay their start. All the jobs' audio counts, so
+    that not even the rounding depends on their number.
+    """
     check_recordings(data.utterances)
+    shared = {"extract": extract, "is_long": sum(map(rough_seconds, data.utterances)) > 3600 * compiled_hours}
 
     def run(settings: FrameSettings) -> list[tuple[ArchivePart, list[int]]]:
         parts = jobs.split(data.utterances)
-        return jobs.map(_extract_part, parts, "feats", extract=extract, settings=settings, folder=JOB_FOLDER)
+        return jobs.map(_extract_part, parts, "feats", settings=settings, folder=JOB_FOLDER, **shared)
 
     results = run(settings)
     rates = {rate for _, part_rates in results for rate in part_rates}
@@ -134,7 +145,7 @@ def skipped_remark(skipped: Mapping[str, str], out: OutputDir) -> str:
 
 
 def _extract_part(
-    utterances: Sequence[Utterance], extract: Extractor, settings: FrameSettings, folder: Path
+    utterances: Sequence[Utterance], extract: Extractor, settings: FrameSettings, is_long: bool, folder: Path
 ) -> tuple[ArchivePart, list[int]]:
     skipped: dict[str, str] = {}
     rates: set[int] = set()
@@ -150,7 +161,8 @@ def _extract_part(
                     yield utterance.id, extract(*read_signal(utterance, recording), settings, spans)
                 rates.add(recording.rate)
 
-    part = write_part(folder, matrices(), skipped)
+    with compiled_transforms(is_long):
+        part = write_part(folder, matrices(), skipped)
     # A long utterance may prove damaged when its first rows are already written.
     whole = {key: rows for key, rows in part.rows.items() if key not in skipped}
     return replace(part, rows=whole), sorted(rates)

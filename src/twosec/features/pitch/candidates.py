@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from twosec.arrays import Floats, blocks
+from twosec.features.fourier import windowed_power
 
 RATE = 4000
 CANDIDATES = 4
@@ -63,10 +64,8 @@ def _correlate(frames: Floats, first_lag: int, last_lag: int) -> Floats:
     window, size, basis = _transform(frames.shape[1], first_lag, last_lag)
     sums = np.empty((len(frames), basis.shape[1]), np.float32)
     for block in blocks(len(frames), _BLOCK_FRAMES):
-        padded = np.zeros((len(frames[block]), size), np.float32)
-        np.multiply(frames[block], window, out=padded[:, : len(window)])
-        spectra = np.fft.rfft(padded, norm="forward")  # with this norm, NumPy stays in float32
-        np.matmul(np.abs(spectra[:, : len(basis)]), basis, out=sums[block])
+        power = windowed_power(frames[block], window, size)
+        np.matmul(np.sqrt(power[:, : len(basis)]), basis, out=sums[block])
     return np.asarray(sums[:, 1:] / np.maximum(sums[:, :1], np.finfo(np.float32).tiny))
 
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twosec.arrays import Complexes, Floats, Ints, blocks, unbuffered
+from twosec.arrays import Floats, Ints, blocks, unbuffered
+from twosec.features.fourier import windowed_power
 from twosec.features.framing import (
     WINDOWS,
     FrameSettings,
@@ -38,7 +39,7 @@ class SpectrumBlock(NamedTuple):
     rows: slice
     """Which of the frames these are."""
     power: Floats
-    """[frames, fft_length // 2 + 1]; the next block overwrites it."""
+    """[frames, fft_length // 2 + 1]"""
     raw_energy: Floats
     """[frames], before pre-emphasis and the window."""
 
@@ -48,32 +49,20 @@ def power_spectra(
 ) -> Iterator[SpectrumBlock]:
     """Kaldi's analysis of the frames that begin at `starts`: mean removal, pre-emphasis, window, FFT."""
     length, fft_length = settings.length_at(rate), fft_length or settings.fft_length_at(rate)
-    taper = _taper(settings.window_type, length, fft_length)
-    padded = np.empty((min(len(starts), max(BLOCK_SAMPLES // fft_length, 8)), fft_length), np.float32)
-    padded[:, length:] = 0
-    spectra: Complexes = np.empty((len(padded), fft_length // 2 + 1), np.complex64)
-    power = np.empty(spectra.shape, np.float32)
-    for run in blocks(len(starts), BLOCKS_PER_RUN * len(padded)):
+    taper = _taper(settings.window_type, length)
+    block = np.empty((min(len(starts), max(BLOCK_SAMPLES // fft_length, 8)), length), np.float32)
+    for run in blocks(len(starts), BLOCKS_PER_RUN * len(block)):
         emphasised, offsets, firsts, energy = _prepare(samples, starts[run], length, settings)
-        for rows in blocks(len(energy), len(padded)):
-            frames = padded[: rows.stop - rows.start]
+        for rows in blocks(len(energy), len(block)):
+            frames = block[: rows.stop - rows.start]
             with unbuffered():
-                np.subtract(emphasised[rows], offsets[rows, None], out=frames[:, :length])
-                frames[:, 0] = firsts[rows]
-                frames *= taper
-            np.fft.rfft(frames, norm="forward", out=spectra[: len(frames)])
-            parts = spectra[: len(frames)].view(np.float32).reshape(-1)
-            np.square(parts, out=parts)
-            np.add(parts[::2], parts[1::2], out=power[: len(frames)].reshape(-1))
-            yield SpectrumBlock(
-                slice(run.start + rows.start, run.start + rows.stop), power[: len(frames)], energy[rows]
-            )
+                np.subtract(emphasised[rows], offsets[rows, None], out=frames)
+            frames[:, 0] = firsts[rows]
+            power = windowed_power(frames, taper, fft_length)
+            yield SpectrumBlock(slice(run.start + rows.start, run.start + rows.stop), power, energy[rows])
 
 
-@functools.lru_cache(maxsize=8)
-def _taper(kind: str, length: int, fft_length: int) -> Floats:
-    """The padded window. It undoes the FFT's "forward" scaling, without which NumPy would work in float64."""
-    return fft_length * np.pad(window(kind, length), (0, fft_length - length))
+_taper = functools.lru_cache(maxsize=8)(window)
 
 
 def _prepare(samples: Floats, starts: Ints, length: int, settings: SpectrumSettings) -> tuple[Floats, ...]:

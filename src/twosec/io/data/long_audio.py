@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -20,6 +21,16 @@ EXCERPT_STRETCH_SECONDS = 10
 
 def seconds_of(utterance: Utterance, recording: AudioFile) -> float:
     return min(utterance.end or math.inf, recording.seconds) - utterance.start
+
+
+def rough_seconds(utterance: Utterance) -> float:
+    """Without opening it: a file is taken to be 16 bits at 16 kHz, and any other source a sentence."""
+    if utterance.end is not None:
+        return utterance.end - utterance.start
+    try:
+        return os.stat(utterance.source).st_size / 32000  # noqa: PTH116
+    except (OSError, ValueError):
+        return 5.0
 
 
 def stretches(recording: AudioFile, start: float = 0.0, end: float = math.inf) -> Iterator[Floats]:

@@ -99,7 +99,9 @@ def _nearest(lifted: Floats, centres: Floats) -> tuple[Ints, Floats]:
     for rows, squared in _squared_distances(lifted, centres):
         distances[rows] = squared.min(axis=0)
         with unbuffered():  # this is argmin, which is slow along the first axis
-            labels[rows] = len(centres) - ((squared == distances[rows]) * countdown).max(axis=0)
+            labels[rows] = len(centres) - ((squared == distances[rows]).view(np.uint8) * countdown).max(
+                axis=0
+            )
     return labels, distances
 
 
