@@ -2,7 +2,8 @@
 """A GMM for each of 630 speakers, and all tests scored against all, on one core, beside scikit-learn.
 
 The sizes are TIMIT's under the thesis's protocol: 3000 frames of 13 cepstra a speaker, and two tests of 250.
-Both sides start from k-means and stop at scikit-learn's default tolerance, in float32, with a tiny floor.
+Both sides start from k-means and stop at scikit-learn's default tolerance, in float32. Their variance floors
+are tiny and alike, as on digital silence the floor alone decides the fit.
 """
 
 from dataclasses import replace
@@ -32,7 +33,7 @@ def main():
     parser.add_argument(
         "--peer-step",
         type=int,
-        default=10,
+        default=1,
         help="scikit-learn gets one model in this many; its time is scaled up",
     )
     parser.set_defaults(repeats=1)
@@ -58,7 +59,12 @@ def compare(training, tests, step, repeats):
 
     def peer_train():
         made["peers"] = [
-            GaussianMixture(SETTINGS.num_gauss, covariance_type="diag", random_state=0).fit(frames)
+            GaussianMixture(
+                SETTINGS.num_gauss,
+                covariance_type="diag",
+                reg_covar=SETTINGS.variance_floor * frames.var(axis=0).mean(),
+                random_state=0,
+            ).fit(frames)
             for frames in shared
         ]
 
@@ -101,7 +107,7 @@ def compare(training, tests, step, repeats):
         f"Scoring {len(tests)} tests", scored, f"median difference on the same models {gap:.0e} nat; {share}"
     )
     both = {name: harness.Timing(trained[name].seconds + scored[name].seconds) for name in trained}
-    harness.report("Both", both, f"scikit-learn's times are scaled up from {len(shared)} of the models")
+    harness.report("Both", both, f"scikit-learn was timed on {len(shared)} of the {len(training)} models")
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ register_model(_LanesType)(lambda manager, kind: _model(manager, kind, _VECTOR))
 def aligned(rows: int, columns: int) -> Floats:
     """An empty array that begins on a cache line. Lanes that straddle two take twice as long to store."""
     spare = np.empty(rows * columns + LANES, np.float32)
-    first = -spare.ctypes.data // spare.itemsize % LANES
+    first = -spare.__array_interface__["data"][0] // spare.itemsize % LANES
     return spare[first : first + rows * columns].reshape(rows, columns)
 
 

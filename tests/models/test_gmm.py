@@ -9,7 +9,7 @@ from sklearn.cluster import KMeans
 
 from twosec.errors import UserError
 from twosec.models.gmm import accumulate
-from twosec.models.gmm.bank import score_gmms
+from twosec.models.gmm.bank import score_gmms, small_e_step
 from twosec.models.gmm.clustering import k_harmonic_means, k_means
 from twosec.models.gmm.training import (
     GmmSettings,
@@ -76,6 +76,17 @@ def test_statistics_of_parts_add_up_to_the_whole():
     for name in ("counts", "sums", "squares", "log_likelihood"):
         np.testing.assert_allclose(getattr(parts, name), getattr(whole, name), rtol=1e-4, atol=1e-3)
     assert whole.sums.dtype == np.float64
+
+
+@pytest.mark.parametrize(("size", "count"), [(1, 1), (5, 33), (16, 1000)])
+def test_the_small_e_step_agrees_with_scikit_learn(size, count):
+    rng = np.random.default_rng(size)
+    gmm = random_gmm(rng, size)
+    frames = draw(gmm, count, rng).astype(np.float64)
+    stats, posteriors = small_e_step(frames, gmm.centre)(gmm), in_sklearn(gmm).predict_proba(frames)
+    for sums, power in ((stats.counts[:, None], 0), (stats.sums, 1), (stats.squares, 2)):
+        assert np.allclose(sums, posteriors.T @ frames**power, rtol=1e-3, atol=1e-2)
+    assert stats.mean_log_likelihood == pytest.approx(in_sklearn(gmm).score(frames), abs=1e-3)
 
 
 @pytest.mark.parametrize("init", STARTS)

@@ -10,10 +10,9 @@ import numpy as np
 
 from twosec.arrays import Floats, Ints, blocks
 from twosec.compiled import compiled
-from twosec.models.gmm import BLOCK_DENSITIES, Gmm, moments
-from twosec.models.gmm.loops import exponentiate_small
-
-LEAST_BLOCK_FRAMES = 64
+from twosec.models.gmm import Gmm
+from twosec.models.gmm.bank import BLOCK_FRAMES
+from twosec.models.gmm.small_loops import log_likelihoods, tiled
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +33,14 @@ class LeftToRightHmm:
     def emissions(self, frames: Floats) -> Floats:
         """[frames, states]: log densities."""
         components, dim = self.variances.shape
-        means = self.means.transpose(1, 0, 2).reshape(-1, dim)
-        gaussians = Gmm(self.weights.T.ravel(), means, self.variances.repeat(self.size, axis=0))
+        means = self.means.reshape(-1, dim)
+        gaussians = Gmm(self.weights.ravel(), means, np.tile(self.variances, (self.size, 1)))
         centre = np.asarray(means.mean(axis=0), np.float32)
-        coefficients, emissions = gaussians.coefficients(centre), np.empty((len(frames), self.size))
-        for rows in blocks(len(frames), max(BLOCK_DENSITIES // gaussians.size, LEAST_BLOCK_FRAMES)):
-            densities = (coefficients @ moments(frames[rows], centre).T).reshape(components, -1)
-            emissions[rows] = exponentiate_small(densities)[1].reshape(self.size, -1).T
+        coefficients = gaussians.coefficients(centre).reshape(self.size, components, -1)
+        emissions = np.empty((len(frames), self.size))
+        for rows in blocks(len(frames), BLOCK_FRAMES):
+            likelihoods = log_likelihoods(tiled(frames[rows], centre), coefficients)
+            emissions[rows] = likelihoods[:, : rows.stop - rows.start].T
         return emissions
 
     def align(self, sequences: Sequence[Floats]) -> list[tuple[float, Ints]]:

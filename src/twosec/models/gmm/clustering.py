@@ -8,6 +8,7 @@ from twosec.arrays import Floats, Ints, blocks, unbuffered
 
 BLOCK_DISTANCES = 2**17
 CANDIDATES_PER_CENTRE = 4
+LEAST_DISTANCE = 1e-6  # squared
 
 # Voicebox stops k-harmonic means after five passes in a row that gain under 0.1 %, or 50 updates.
 LEAST_GAIN = 1e-3
@@ -96,19 +97,23 @@ def _lift(points: Floats) -> Floats:
 def _nearest(lifted: Floats, centres: Floats) -> tuple[Ints, Floats]:
     labels, distances = np.empty(lifted.shape[1], np.intp), np.empty(lifted.shape[1], np.float32)
     countdown = np.arange(len(centres), 0, -1, dtype=np.min_scalar_type(len(centres)))[:, None]
-    for rows, squared in _squared_distances(lifted, centres):
+    for rows, squared in _rough_distances(lifted, centres):
         distances[rows] = squared.min(axis=0)
         with unbuffered():  # this is argmin, which is slow along the first axis
             labels[rows] = len(centres) - ((squared == distances[rows]).view(np.uint8) * countdown).max(
                 axis=0
             )
-    return labels, distances
+    return labels, np.maximum(distances, LEAST_DISTANCE, out=distances)
 
 
 def _squared_distances(lifted: Floats, centres: Floats) -> Iterator[tuple[slice, Floats]]:
     """Blocks of [centres, points], kept above zero and so above rounding error."""
+    for rows, squared in _rough_distances(lifted, centres):
+        yield rows, squared.clip(LEAST_DISTANCE, np.inf, out=squared)
+
+
+def _rough_distances(lifted: Floats, centres: Floats) -> Iterator[tuple[slice, Floats]]:
     factors = np.ones((len(centres), len(lifted)), np.float32)
     factors[:, :-2], factors[:, -2] = -2 * centres, np.vecdot(centres, centres)
     for rows in blocks(lifted.shape[1], max(BLOCK_DISTANCES // len(centres), 256)):
-        squared = factors @ lifted[:, rows]
-        yield rows, squared.clip(1e-6, np.inf, out=squared)
+        yield rows, factors @ lifted[:, rows]
