@@ -297,6 +297,14 @@ def test_each_track_is_a_channel(ffmpeg, tmp_path):
         np.testing.assert_array_equal(audio.read(channel=1).samples, read_audio(tracks[1]).samples)
 
 
+@pytest.mark.parametrize("form", ["wav -c:a adpcm_ms", "ogg -c:a libvorbis", "matroska -c:a flac"])
+def test_tags_need_not_be_utf_8(encode, tmp_path, form):
+    tags = "-metadata title=Jos\udce9 -metadata:s:a title=Jos\udce9"  # the byte of Latin-1's é
+    (path,) = encode(source(tmp_path / "a.wav", 1), [(f"{form} {tags}", tmp_path / "a", False)])
+    assert b"Jos\xe9" in path.read_bytes()
+    assert len(read_audio(path).samples) == pytest.approx(16000, rel=0.1)
+
+
 def test_a_playlist_opens_no_other_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_noise(tmp_path / "private.wav")

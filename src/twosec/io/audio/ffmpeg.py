@@ -25,6 +25,9 @@ WARM_UP_SECONDS = 0.5
 # Streams with no header at all can only be told by name.
 HEADERLESS_FORMATS = {".g722": "g722", ".722": "g722", ".g729": "g729", ".gsm": "gsm", ".sln": "sln"}
 
+# PyAV 18, the last for Python 3.11, must be told to pass over tags that aren't UTF-8. 19 has no such option.
+_LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
+
 # A new decoder of these needs only the stream's extradata and a few packets to take up the stream.
 _RESUMABLE = frozenset(
     {"aac", "ac3", "alac", "eac3", "flac", "mp2", "mp2float", "mp3float", "opus", "vorbis"}
@@ -86,7 +89,7 @@ def _open(descriptor: int, stream: Stream, name: str) -> Any:
         av.open,
         f"subfile,,start,{stream.start},end,{stream.end},,:fd:",
         format=None if signature_of(header) else HEADERLESS_FORMATS.get(Path(name).suffix.lower()),
-        metadata_errors="ignore",
+        **_LENIENT_TAGS,
     )
     if header[4:8] == b"ftyp":
         unedited = open_with(container_options=options | {"advanced_editlist": "0"})
