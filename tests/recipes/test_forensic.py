@@ -58,7 +58,7 @@ def test_the_report_holds_what_an_examiner_needs(work):
     for name in ("calls/call01.wav", "questioned.wav", "reference/other1/call1.wav", "truth.csv"):
         assert hashlib.sha256((work / "data/synthetic" / name).read_bytes()).hexdigest() in page
     assert page.count("data:image/svg+xml") == 8
-    assert all(words in page for words in ("Net speech", "Its NNge", "identifies nobody", np.__version__))
+    assert all(words in page for words in ("Net speech", "NNge", "identifies nobody", np.__version__))
     assert not any(words in page for words in ("min_cllr", "adjusted_rand", "thesis_nnge<", "No likelihood"))
     assert "Every utterance could be used" in page
     bounds = [figure(work, "twosec", "reference", f"{end}_log10_lr") for end in ("lower", "upper")]

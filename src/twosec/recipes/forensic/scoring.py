@@ -16,7 +16,7 @@ from twosec.evaluation.normalisation import impostor_moments, z_norm
 from twosec.models.subspace.vector_scoring import unit_length
 
 MIN_COHORT_SPEAKERS = 5
-MODEL, TEST = 0, 1
+MODEL_SIDE = 0
 
 
 class Treatment(NamedTuple):
@@ -109,7 +109,7 @@ class Scorer:
         """[recordings, recordings]. Z-norm, averaged over a pair's two directions, is S-norm."""
         scores = []
         for name in calls.by_system:
-            vectors, moments = self._adapted(name, calls, MODEL)
+            vectors, moments = self._adapted(name, calls, MODEL_SIDE)
 
             def z_normed(models: Floats, tests: Sequence[Floats], moments: Floats = moments) -> Floats:
                 return z_norm(models @ np.transpose(tests), moments)

@@ -17,7 +17,7 @@ from twosec.report.findings import Findings
 from twosec.report.page import Page, Table
 from twosec.report.publish import COMPARISON_CAPTION
 
-METHODS = {"thesis_gmm": "The thesis's GMM", "thesis_nnge": "Its NNge", "thesis_svm": "Its SVM"}
+METHODS = {f"thesis_{name.lower()}": f"The thesis's {name}" for name in ("GMM", "NNge", "SVM")}
 
 Rows = list[dict[str, str]]
 

@@ -61,7 +61,7 @@ def vowels_page(findings: Findings) -> Page:
     results = main_results(findings)
     page = Page("Vowels: what the phase and the voice source add", findings.source)
     page.terms |= conf_terms("classifiers") | TERMS
-    page.heading("No recording is split")
+    page.heading("Tests on held-out vowels or speakers")
     page.text(
         "To name the speaker, each vowel is left out of training in turn. To name the vowel or the type of "
         "phonation, each speaker is. Each test gets one decision."
