@@ -6,6 +6,7 @@ The speakers are copies of one enrolment, as the time depends only on how many t
 Example: bench/command_start.py --audio /path/to/LibriSpeech/dev-clean
 """
 
+import os
 import sys
 import tempfile
 from functools import partial
@@ -21,6 +22,8 @@ from twosec.api.database import Database
 from twosec.features.framing import resample
 from twosec.io.audio import write_audio
 from twosec.report.page import Table
+
+LIBRARY = "import sys, twosec; twosec.Store(sys.argv[1]).identify(sys.argv[2])"
 
 
 def fill_store(path, model, samples, speakers):
@@ -50,7 +53,7 @@ def write_tests(work, samples, hours):
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--speakers", type=int, default=1000)
-    parser.add_argument("--hours", type=float, default=3)
+    parser.add_argument("--hours", type=float, default=3, help="of the long recording; 0 for none")
     parser.add_argument("--model", help="default: the shipped one")
     options = parser.parse_args()
     samples = next(
@@ -62,6 +65,9 @@ def main():
         command = [Path(sys.executable).with_name("twosec"), "identify", "--threshold=-100", store]
         tests = write_tests(Path(name), samples, options.hours)
         runs = {test.stem: partial(harness.time_process, [*command, test]) for test in tests}
+        library = [sys.executable, "-c", LIBRARY, store, Path(name, "2 s, wideband.wav")]
+        unset = {key: value for key, value in os.environ.items() if key != "OMP_NUM_THREADS"}
+        runs["2 s, wideband, by the library"] = partial(harness.time_process, library, env=unset)
         timings = harness.race(runs, options.repeats)
     cells = [(test, f"{timing.seconds:.2f}", f"{timing.megabytes:.0f}") for test, timing in timings.items()]
     print(Table((f"{options.speakers} enrolled", "seconds", "peak MB"), cells).as_text())

@@ -60,7 +60,7 @@ def link(
     tests = (
         item.test or screen_again(clips[number], item.recording) for number, item in progress(kept, "pairs")
     )
-    ratios = _log10_lrs(loaded, [item.voiceprint for _, item in kept], tests)
+    ratios = _log10_lrs(loaded, [item.voiceprint for _, item in kept], tests).astype(np.float32)
     clustering = cluster_recordings(ratios, match_threshold(threshold), [str(number) for number, _ in kept])
     labels = clustering.labels
     groups = [
