@@ -3,9 +3,12 @@
 
     bench/ivector.py --audio /path/to/LibriSpeech /path/to/kaldi-ivector.sh
 
-First the whole recipe, from audio to scores. Then the i-vector steps alone, from the features and the UBM
-that Kaldi made: statistics, five EM passes, extraction, PLDA and scores. Kaldi's time for those is that of
+First the whole recipe, to scores and to the report. Then the i-vector steps alone, from Kaldi's features
+and UBM: statistics, five EM passes, extraction, PLDA and scores. Kaldi's time for those is that of
 its `extractor` and `scoring` phases, which add deltas as they read, as its recipes do.
+
+It fails if twosec makes more errors across chapters or if, on either test set, the paired 95 % interval over
+speakers shows a loss.
 
 The script takes KALDI_BIN AUDIO_ROOT BACKGROUND_DIR PROTOCOL_DIR OUT_DIR, and prints each phase's seconds.
 It runs once, and without mean normalisation, which is both its faster and its more accurate setting.
@@ -22,16 +25,21 @@ import numpy as np
 import recipe
 
 from twosec.evaluation.detection import eer
+from twosec.io.data.id_facts import IdFacts
 from twosec.io.formats.kaldi_ark import read_ark
+from twosec.io.formats.results import select
 from twosec.io.formats.trials import TrialTable, read_scores
 from twosec.jobs.pool import Jobs
 from twosec.models.backends.ivector import Ivector, IvectorSettings
 from twosec.models.background import Label, Session, by_speaker
 from twosec.models.gmm import Gmm
+from twosec.pipeline.evaluate import Evaluation, EvaluationSettings
+from twosec.pipeline.scored_trials import load_scored_trials
 from twosec.report.page import Table
 from twosec.system.stored_background import StoredBackground, write_shard
 
 TESTS = ("test_same", "test_cross")
+KALDI_SCORING = ("cosine", "plda")
 JOBS = 2
 AS_KALDI = IvectorSettings(scoring="plda", ivector_dim=100, num_iters=5)
 
@@ -65,16 +73,48 @@ def main():
 
 
 def compare_recipes(work, corpus, protocol, kaldi_timing, repeats):
-    folders = (work / f"run{number}" for number in range(repeats))
-    timings = harness.race(
-        {"twosec": lambda: recipe.audio_to_scores(corpus, protocol, next(folders))}, repeats
+    for title, last_stage in (("Audio to scores", recipe.SCORING_STAGE), ("With the report", 6)):
+        folders = (work / f"to{last_stage}-{number}" for number in range(repeats))
+        timing = min(
+            (
+                recipe.audio_to_scores(corpus, protocol, folder, "--stop-stage", last_stage)
+                for folder in folders
+            ),
+            key=lambda timing: timing.seconds,
+        )
+        harness.report(title, {"twosec": timing, "Kaldi, to scores": kaldi_timing}, "")
+    scores = recipe.scores_in(work / f"to{recipe.SCORING_STAGE}-0")
+    theirs = {f"Kaldi, {kind}": kaldi_errors(work, kind) for kind in KALDI_SCORING}
+    print(error_table({"twosec": errors(read_scores(scores / test) for test in TESTS), **theirs}), end="\n\n")
+    check_accuracy(scores, work / "kaldi", protocol)
+
+
+def check_accuracy(scores, kaldi, protocol):
+    """Within a chapter both make a handful of errors, so chance must be told from a real loss."""
+    rows, faults = [], []
+    for test, kind in itertools.product(TESTS, KALDI_SCORING):
+        facts = IdFacts.read([protocol / test])
+        scored = load_scored_trials(protocol / test, [kaldi / f"{kind}_{test}", scores / test], facts, False)
+        paired = select(
+            Evaluation(scored, facts, EvaluationSettings()).results(test, ""), experiment="paired"
+        )
+        for metric, sign in (("accuracy", -1), ("eer", 1)):
+            (row,) = select(paired, metric=f"{metric}_difference")
+            least_loss, most_loss = sorted([sign * row.low, sign * row.high])
+            finding = "worse" if least_loss > 0 else "better" if most_loss < 0 else "level"
+            rows.append(
+                (test, kind, metric, f"{row.value:+.2f}", f"{row.low:+.2f} to {row.high:+.2f}", finding)
+            )
+            # Across chapters there are errors enough to ask for no loss at all.
+            if finding == "worse" or (test == "test_cross" and sign * row.value > 0):
+                faults.append(f"{metric} on {test}, against Kaldi's {kind}")
+    print(
+        Table(
+            ("twosec less Kaldi", "scoring", "metric", "points", "95 % interval", ""), rows, labels=3
+        ).as_text()
     )
-    ours = errors(read_scores(recipe.scores_in(work / "run0") / test) for test in TESTS)
-    theirs = {f"Kaldi, {kind}": kaldi_errors(work, kind) for kind in ("cosine", "plda")}
-    harness.report(
-        "Audio to scores", timings | {"Kaldi": kaldi_timing}, error_table({"twosec": ours, **theirs})
-    )
-    assert (ours <= np.min([*theirs.values()], axis=0)).all(), "twosec is less accurate"
+    if faults:
+        raise SystemExit(f"twosec is less accurate: {'; '.join(faults)}")
 
 
 def compare_steps(work, kaldi_timing, repeats):
