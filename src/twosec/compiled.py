@@ -9,7 +9,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def compiled(fastmath: bool = False, inline: bool = False) -> Callable[[F], F]:
-    options: dict[str, Any] = {"fastmath": fastmath, "forceinline": inline}
+    options: dict[str, Any] = {"fastmath": fastmath, "forceinline": inline, "nogil": True}
 
     def decorate(function: F) -> F:
         try:

@@ -60,7 +60,8 @@ def run_to_end(
             while waiting and len(running) < at_once:
                 job = waiting.pop()
                 running[_start(job)] = (job, time.monotonic())
-            time.sleep(POLL_SECONDS)
+            youngest = time.monotonic() - max(began for _, began in running.values())
+            time.sleep(POLL_SECONDS if youngest > 1 else POLL_SECONDS / 5)  # short jobs come in many rounds
             on_wait()
             for pid in list(running):
                 ended, status = os.waitpid(pid, os.WNOHANG)

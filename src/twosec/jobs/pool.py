@@ -46,6 +46,11 @@ class Jobs:
         self._scratch, self._logs = scratch, logs or scratch
         self._rounds = itertools.count(1)
 
+    @property
+    def local_cores(self) -> int:
+        """Those that work in this process may use between rounds. A cluster's jobs have theirs elsewhere."""
+        return min(self.count, cores()) if self._is_plainly_local() else 1
+
     def split(self, items: Sequence[T]) -> list[Sequence[T]]:
         """Consecutive parts of even size, one a job; fewer if there are fewer items."""
         count = max(min(self.count, len(items)), 1)

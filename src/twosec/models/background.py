@@ -90,6 +90,11 @@ class Background:
         shards = (Selected([shard], self.selection) for shard in self.shards)
         return replace(self, shards=[list(converted(shard, function, shared)) for shard in shards])
 
+    @property
+    def threads(self) -> int:
+        """For work on a sample, which is too little for jobs."""
+        return 1
+
     def total(self, function: Callable[..., R], /, **shared: Any) -> R:
         return functools.reduce(operator.add, self.map(function, **shared))
 

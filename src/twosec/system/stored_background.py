@@ -47,6 +47,10 @@ class StoredBackground(Background):
         parts = [Selected(shards, self.selection) for shards in self.jobs.split(self.shards)]
         return self.jobs.results(function, parts, function.__name__.lstrip("_"), **shared)
 
+    @property
+    def threads(self) -> int:
+        return self.jobs.local_cores
+
     def convert(self, function: Converter, /, **shared: Any) -> Self:
         shards = self.map(_convert, converter=function, shared=shared, folder=JOB_FOLDER)
         return replace(self, shards=list(shards))

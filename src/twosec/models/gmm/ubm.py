@@ -4,15 +4,17 @@ Statistics are one float32 matrix [components, 1 + dim]: each Gaussian's count, 
 centred and whitened so that a Gaussian's frames have mean 0 and variance 1. Leading axes stack utterances.
 """
 
+import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial, reduce
 
 import numpy as np
 
-from twosec.arrays import Floats
+from twosec.arrays import Floats, blocks
 from twosec.errors import UserError
 from twosec.models.background import SESSIONS_PER_BLOCK, Background, Session, batches
-from twosec.models.gmm import Gmm, GmmStats, accumulate, accumulate_dense
+from twosec.models.gmm import FLOAT32_FRAMES, Gmm, GmmStats, accumulate, accumulate_dense
 from twosec.models.gmm.training import (
     PASSES_PER_SPLIT,
     START_FRAMES_PER_GAUSSIAN,
@@ -45,14 +47,23 @@ class UbmSettings(Settings):
 
 
 def train_ubm(background: Background, settings: UbmSettings) -> Gmm:
+    from concurrent.futures import ThreadPoolExecutor
+
     if settings.balance_sexes:
         return _train_by_sex(background, settings)
     sample = background.sample_rows(START_FRAMES_PER_GAUSSIAN * max(settings.num_gauss, 32))
     start = GmmSettings(settings.num_gauss, "split", num_iters=0, variance_floor=settings.variance_floor)
     frames = PASSES_PER_SPLIT * len(sample) + background.rows * settings.num_iters / settings.subsample
     e_step = accumulate_dense if frames * settings.num_gauss < DENSE_WORK else accumulate
+    with ThreadPoolExecutor(background.threads) as pool:
+
+        def threaded(gmm: Gmm, frames: Floats) -> GmmStats:
+            parts = (frames[rows] for rows in blocks(len(frames), FLOAT32_FRAMES))
+            return reduce(operator.add, pool.map(partial(e_step, gmm), parts))
+
+        first = train_gmm(sample, start, rng_for(background.seed, "ubm"), threaded)
     return run_em(
-        train_gmm(sample, start, rng_for(background.seed, "ubm"), e_step),
+        first,
         lambda gmm: background.total(_accumulate_ubm, gmm=gmm, subsample=settings.subsample, e_step=e_step),
         settings.variance_floor * single_gaussian(sample).variances[0],
         settings.num_iters,
