@@ -83,6 +83,11 @@ def test_a_graph_that_only_looks_alike_runs_as_it_is(home, tmp_path):
     assert not kept(home).stat().st_size
 
 
+def test_a_network_with_no_gates_leaves_nothing_behind(home, tmp_path):
+    assert_same_vectors(write_network(tmp_path / "n.onnx", bands=8))
+    assert not home.exists()
+
+
 def test_a_damaged_copy_is_made_again(home, tmp_path):
     assert_same_vectors(path := write_gated(tmp_path / "n.onnx"))
     whole = kept(home).read_bytes()

@@ -112,18 +112,20 @@ def _fastest(name: str, sha256: str, content: Path | bytes) -> Network:
     """The network, from a faster graph if it has one that gives the same vectors.
 
     Rewriting and checking take a second, so the result is kept in the user's data folder. An empty file there
-    means that there is no faster graph. Where nothing can be kept, the network runs as it is.
+    means that the rewriting failed. Where nothing can be kept, the network runs as it is.
     """
     import onnxruntime
 
     kept = home() / ".networks" / f"{sha256.lower()}-{REWRITE_VERSION}-{onnxruntime.__version__}.onnx"
     with suppress(OSError, UserError):  # absent or damaged, so it is made anew
         return Network(name, kept if kept.stat().st_size else content)
-    network = Network(name, content)
+    network, graph = Network(name, content), content if isinstance(content, bytes) else content.read_bytes()
+    if b"AveragePool" not in graph:  # so it has no gates to rewrite, and nothing need be kept
+        return network
     with suppress(OSError, ImportError):
         kept.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=kept.parent) as drafts:
-            (draft := Path(drafts, kept.name)).write_bytes(_faster_graph(network, content))
+            (draft := Path(drafts, kept.name)).write_bytes(_faster_graph(network, graph))
             for earlier in set(kept.parent.glob(f"{sha256.lower()}-*")) - {kept}:
                 earlier.unlink(missing_ok=True)
             draft.replace(kept)
@@ -131,11 +133,11 @@ def _fastest(name: str, sha256: str, content: Path | bytes) -> Network:
     return network
 
 
-def _faster_graph(network: Network, content: Path | bytes) -> bytes:
+def _faster_graph(network: Network, content: bytes) -> bytes:
     from twosec.io.network_graph import rewritten
 
     with suppress(Exception):  # whatever is odd about a graph, it can still run as it is
-        graph = rewritten(content if isinstance(content, bytes) else content.read_bytes())
+        graph = rewritten(content)
         if graph and network.agrees_with(Network(network.name, graph)):
             return graph
     return b""
