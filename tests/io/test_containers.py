@@ -246,13 +246,13 @@ def test_opus_comes_down_to_its_recorded_rate_without_seams(encode, tmp_path, mo
     np.testing.assert_allclose(read_audio(path).samples, whole.samples, atol=1e-5)
 
 
-def test_amr_with_pauses(sox, ffmpeg, tmp_path, caplog):
+def test_amr_keeps_its_pauses(sox, tmp_path, caplog):
     command = [sox, source(tmp_path / "a.wav", 3), "-r", "8000", "-t", "amr-nb", tmp_path / "a"]
-    subprocess.run([*command, "pad", "5"], check=True)
+    subprocess.run([*command, "pad", "2", "3"], check=True)
     (tmp_path / "twice").write_bytes(2 * (tmp_path / "a").read_bytes())
-    subprocess.run([ffmpeg, "-v", "fatal", "-i", tmp_path / "a", tmp_path / "theirs.wav"])
-    ours, twice, theirs = (len(read_audio(tmp_path / name).samples) for name in ("a", "twice", "theirs.wav"))
-    assert ours == theirs == twice / 2 > 2.8 * 8000 and not caplog.text
+    samples = read_audio(tmp_path / "twice").samples
+    assert len(samples) == 16 * 8000 and not caplog.text
+    assert np.flatnonzero(samples.reshape(16, -1).std(axis=1) > 0.02).tolist() == [2, 3, 4, 10, 11, 12]
 
 
 @pytest.mark.parametrize(("suffix", "options"), [("g722", ""), ("gsm", "-ar 8000")])

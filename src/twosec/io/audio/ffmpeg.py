@@ -40,8 +40,9 @@ _MOST_EDITED_PACKETS = 1_500_000
 _HARMLESS_PACKETS = 2
 _GREATEST_DAMAGED_SHARE = 0.5
 
-# Phones may send only comfort noise in pauses. FFmpeg refuses those packets, which hold no speech.
+# Phones may send only comfort noise in pauses. The FFmpeg of PyAV 18 refuses those packets.
 _AMR_PAUSE_BYTES = 6
+_AMR_PACKETS_A_SECOND = 50
 
 
 def has_audio(descriptor: int, stream: Stream, name: str) -> bool | None:
@@ -131,8 +132,9 @@ class _TrackDecoder:
         try:
             frames = self._context.decode(packet)
         except av.FFmpegError:
-            frames = []
-            self.damaged += not (self._codec.name.startswith("amr") and packet.size <= _AMR_PAUSE_BYTES)
+            is_pause = self._codec.name.startswith("amr") and packet.size <= _AMR_PAUSE_BYTES
+            frames = [_amr_pause(self._context)] if is_pause else []
+            self.damaged += not is_pause
         # A chunk ends only before a packet with audio, so a trimmed last packet is in the last chunk.
         if (
             frames
@@ -178,6 +180,15 @@ class _TrackDecoder:
         resampler = self._resampler or soxr.ResampleStream(rate, new_rate, samples.shape[1])
         self._resampler = None if is_last else resampler
         return np.asarray(resampler.resample_chunk(samples, last=is_last))
+
+
+def _amr_pause(context: Any) -> Any:
+    """A packet's length of silence, so that later speech keeps its time."""
+    frame = av.AudioFrame(context.format, context.layout, context.sample_rate // _AMR_PACKETS_A_SECOND)
+    frame.sample_rate = context.sample_rate
+    for plane in frame.planes:
+        plane.update(bytes(plane.buffer_size))
+    return frame
 
 
 def _form(frame: Any) -> tuple[int, int, str]:
