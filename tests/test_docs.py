@@ -39,6 +39,15 @@ def test_links_and_named_tools_exist():
     assert not missing
 
 
+def test_links_to_sections_find_their_headings():
+    for page in PAGES:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)\)", page.read_text()):
+            headings = re.findall(r"^#+ (.*)", (page.parent / name if name else page).read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings], (
+                page
+            )
+
+
 def test_the_example_tool_works(tmp_path):
     (tool := tmp_path / "count.py").write_text(
         re.search(r"```python\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S)[1]

@@ -123,8 +123,8 @@ class CaseReport:
             if self.comparison:
                 kind = "" if self.truth else "group "
                 marks = {kind + row.candidate: row.log10_lr for row in served[:1]}
-            title = f"The reference: one recording against {count} of a speaker's"
-            purpose = "" if self.comparison else f", as for {', '.join(marks)}"
+            title = f"Trials in the reference, with {counted(count, 'known recording')} of each speaker"
+            purpose = "" if self.comparison else f"; the calibration of {', '.join(marks)}"
             results = select(findings.results, system=SYSTEM, test_set=test_set)
             page.table(figures_table(results), title + purpose)
             calibration = self.validations[pairing].calibrations[count]
