@@ -23,12 +23,14 @@ AS_LIBROSA = CepstraSettings(
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hours", type=float, nargs="+", default=[0.1, 10])
+    parser.add_argument("--memory-hours", type=float, default=1, help="the most for the race in memory")
     options = parser.parse_args()
     harness.use_cores(1)
     for hours in options.hours:
         with tempfile.TemporaryDirectory() as folder:
             compare_processes(Path(folder), hours, options)
-        compare_calls(list(harness.speech(options.audio, hours)), hours, options.repeats)
+        held = min(hours, options.memory_hours)
+        compare_calls(list(harness.speech(options.audio, held)), held, options.repeats)
 
 
 def compare_processes(work, hours, options):

@@ -25,6 +25,7 @@ PITCH = PitchSettings()
 def main():
     parser = harness.parser(__doc__)
     parser.add_argument("--hours", type=float, nargs="+", default=[0.1, 10])
+    parser.add_argument("--memory-hours", type=float, default=1, help="the most for the race in memory")
     parser.add_argument("--agreement", action="store_true")
     options = parser.parse_args()
     if options.agreement:
@@ -38,7 +39,8 @@ def main():
     for hours in options.hours:
         with tempfile.TemporaryDirectory() as folder:
             race_kaldi(Path(folder), hours, options)
-        race_praat(list(harness.speech(options.audio, hours)), hours, options.repeats)
+        held = min(hours, options.memory_hours)
+        race_praat(list(harness.speech(options.audio, held)), held, options.repeats)
 
 
 def race_kaldi(work, hours, options):

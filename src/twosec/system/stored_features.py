@@ -122,14 +122,13 @@ class StoredFeatures:
         self, utterances: Iterable[Utterance], skipped: dict[str, str]
     ) -> Iterator[tuple[str, list[Features]]]:
         """What `FeatureLayout.compute` gave."""
-        reasons = read_values(self.folder / SKIPPED) if (self.folder / SKIPPED).exists() else {}
         for utterance in utterances:
             if utterance.id in self._labels:
                 yield utterance.id, self.of(utterance.id)
             elif utterance.id in self.also_enrolled:
                 yield utterance.id, self.enrolment.of(utterance.id)[:1]
-            elif utterance.id in reasons:
-                skipped[utterance.id] = reasons[utterance.id]
+            elif utterance.id in self._reasons:
+                skipped[utterance.id] = self._reasons[utterance.id]
             else:
                 raise utterance.error(f"it has no features in {self.folder}; compute them for this directory")
 
@@ -143,6 +142,10 @@ class StoredFeatures:
         return StoredFeatures(
             self.folder.resolve().with_name(ENROLMENT), replace(self.layout, role="enrolment")
         )
+
+    @cached_property
+    def _reasons(self) -> dict[str, str]:
+        return read_values(self.folder / SKIPPED) if (self.folder / SKIPPED).exists() else {}
 
     @cached_property
     def _archives(self) -> dict[str, Archive]:
