@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, models, overload, register_jitable, register_model
 
 from twosec.arrays import Floats
 
@@ -31,10 +31,11 @@ _model: Any = models.PrimitiveModel
 register_model(_LanesType)(lambda manager, kind: _model(manager, kind, _VECTOR))
 
 
+@register_jitable
 def aligned(rows: int, columns: int) -> Floats:
     """An empty array that begins on a cache line. Lanes that straddle two take twice as long to store."""
     spare = np.empty(rows * columns + LANES, np.float32)
-    first = -spare.__array_interface__["data"][0] // spare.itemsize % LANES
+    first = -np.intp(spare.ctypes.data) // spare.itemsize % LANES
     return spare[first : first + rows * columns].reshape(rows, columns)
 
 

@@ -36,7 +36,7 @@ def test_the_odft_gives_a_sine_its_amplitude_and_central_phase(compiled, length)
 
 
 @pytest.mark.parametrize(
-    ("compute", "settings"), [(compute_cepstra, CepstraSettings()), (compute_nrd, NrdSettings())]
+    ("compute", "settings"), [(compute_cepstra, CepstraSettings()), (compute_nrd, NrdSettings(num_bands=20))]
 )
 def test_compiled_features_differ_only_by_rounding(compute, settings):
     rng, cycles = np.random.default_rng(0), np.cumsum(np.geomspace(80, 600, 16000)) / 16000

@@ -25,9 +25,13 @@ def compiled_transforms(wanted: bool = True) -> Iterator[None]:
         _is_compiled.reset(token)
 
 
+def is_compiled() -> bool:
+    return _is_compiled.get()
+
+
 def uses_loops(length: int, size: int) -> bool:
     """For frames of this length, padded to this size."""
-    return _is_compiled.get() and length >= LEAST_COMPILED_LENGTH and size.bit_count() == 1
+    return is_compiled() and length >= LEAST_COMPILED_LENGTH and size.bit_count() == 1
 
 
 def windowed_power(frames: Floats, window: Floats, size: int) -> Floats:

@@ -18,31 +18,20 @@ _cubic_weights = compiled(fastmath=True)(cubic_weights)
 
 
 def windowed_power(frames: Floats, window: Floats, size: int) -> Floats:
-    samples = np.ascontiguousarray(frames, np.float32).reshape(-1)
-    # Rows whose length is an odd number of cache lines don't compete for the same few places in the cache.
-    power = aligned(size // 2 + 1, (-(-len(frames) // LANES) | 1) * LANES)
-    starts = np.arange(0, len(samples), len(window))
     tables = _turns(size // 2), _turns(size), _bit_reversed(size // 2)
-    _power(_read_only(samples), starts, 0.5 * window[None], *tables, aligned(size, LANES), power)
-    return power[:, : len(frames)].T
+    return _power(np.require(frames, np.float32, ["C", "W"]), window, *tables)[:, : len(frames)].T
 
 
 def odft_between(
     samples: Floats, starts: Ints, windows: Floats, shapes: Ints, positions: Floats
 ) -> Complexes:
-    size, values = 2 * windows.shape[1], np.empty(positions.shape, np.complex64)
+    return _between(samples, starts, windows, shapes, positions, *_between_tables(2 * windows.shape[1]))
+
+
+@functools.cache
+def _between_tables(size: int) -> tuple[Complexes, Complexes, Ints, Floats, Complexes]:
     twiddles, places, mirror, to_centre = odft_tables(size)
-    tables = twiddles, _turns(size // 2), _bit_reversed(size // 2)[places], mirror, to_centre * (2 / size)
-    buffers = aligned(size, LANES), aligned(size, LANES)
-    _between(_read_only(samples), starts, windows, shapes, positions, *tables, *buffers, values)
-    return values
-
-
-def _read_only(samples: Floats) -> Floats:
-    """Numba would compile twice, for arrays that can be written and for those that can't."""
-    view = samples.view()
-    view.flags.writeable = False
-    return view
+    return twiddles, _turns(size // 2), _bit_reversed(size // 2)[places], mirror, to_centre * (2 / size)
 
 
 @functools.cache
@@ -115,21 +104,16 @@ def _fft(work: Floats, turns: Complexes) -> None:
 
 
 @compiled()
-def _power(
-    samples: Floats,
-    starts: Ints,
-    window: Floats,
-    turns: Complexes,
-    half_turns: Complexes,
-    places: Ints,
-    work: Floats,
-    power: Floats,
-) -> None:
-    """Even samples are taken as real parts and odd ones as imaginary, and their spectra parted afterwards."""
-    half, width, shapes = len(turns), power.shape[1], np.zeros(LANES, np.intp)
+def _power(frames: Floats, window: Floats, turns: Complexes, half_turns: Complexes, places: Ints) -> Floats:
+    """[bins, frames or more]. Even samples go in as real parts and odd ones as imaginary, and part again."""
+    # Rows whose length is an odd number of cache lines don't compete for the same few places in the cache.
+    half, width = len(turns), (-(-len(frames) // LANES) | 1) * LANES
+    work, power = aligned(2 * half, LANES), aligned(half + 1, width)
+    samples, starts = frames.reshape(-1), np.arange(0, frames.size, len(window))
+    halved, shapes = (window / np.float32(2)).reshape(1, -1), np.zeros(LANES, np.intp)
     for first in range(0, len(starts), LANES):
-        _gather(samples, starts[first : first + LANES], window, shapes, work)
-        for row in range(window.shape[1], 2 * half):
+        _gather(samples, starts[first : first + LANES], halved, shapes, work)
+        for row in range(len(window), 2 * half):
             store(work, row * LANES, 0)
         _fft(work, turns)
         for low in range(half // 2 + 1):
@@ -140,6 +124,7 @@ def _power(
             store(power, low * width + first, real * real + imag * imag)
             real, imag = even_r - odd_r, even_i - odd_i
             store(power, (half - low) * width + first, real * real + imag * imag)
+    return power
 
 
 @compiled(fastmath=True)
@@ -154,11 +139,10 @@ def _between(
     places: Ints,
     mirror: Floats,
     to_centre: Complexes,
-    work: Floats,
-    bins: Floats,
-    values: Complexes,
-) -> None:
+) -> Complexes:
     half, quarter = len(turns), len(turns) // 2
+    work, bins = aligned(2 * half, LANES), aligned(2 * half, LANES)
+    values = np.empty(positions.shape, np.complex64)
     for first in range(0, len(starts), LANES):
         _gather(samples, starts[first : first + LANES], windows, shapes[first : first + LANES], bins)
         for n in range(quarter):  # the frame's ends are padding, so each folded value has one part
@@ -173,6 +157,9 @@ def _between(
             lane = np.uintp(frame - first)
             for column in range(positions.shape[1]):
                 position = positions[frame, column]
+                if column and position == positions[frame, column - 1]:
+                    values[frame, column] = values[frame, column - 1]
+                    continue
                 below = int(position)
                 weights, sum_r, sum_i = _cubic_weights(position - below), 0.0, 0.0
                 for step in range(4):
@@ -180,3 +167,4 @@ def _between(
                     sum_r += weights[step] * bins[np.uintp(row), lane]
                     sum_i += weights[step] * bins[np.uintp(row + 1), lane]
                 values[frame, column] = complex(sum_r, sum_i)
+    return values

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from twosec.arrays import Bools, Complexes, Floats
+from twosec.arrays import Bools, Complexes, Floats, Ints
+from twosec.features.fourier import is_compiled
 from twosec.features.nrd.harmonics import Harmonics
 
 _BAND_WARP_HZ = 2500.0
@@ -82,12 +83,22 @@ def band_features(
     planes[1:, 4] += change
 
     pitch_class = ((np.log2(f0) - _LOWEST_OCTAVE) * _PITCH_CLASSES_PER_OCTAVE).astype(np.intp)
-    features = planes @ _band_weights(planes.shape[2], bands, low_hz, high_hz)[pitch_class]
+    features = _chosen_products(planes, _band_weights(planes.shape[2], bands, low_hz, high_hz), pitch_class)
     neighbours = np.zeros((len(f0), 1), np.float32)
     neighbours[1:, 0] = follows
     neighbours[:-1, 0] += follows
     features[:, 4] /= np.maximum(neighbours, 1)
     return np.asarray(features)
+
+
+def _chosen_products(planes: Floats, matrices: Floats, choices: Ints) -> Floats:
+    if is_compiled():
+        from twosec.features.nrd.loops import chosen_products
+        from twosec.lanes import LANES
+
+        if matrices.shape[2] >= LANES:
+            return chosen_products(planes, matrices, np.arange(len(matrices))[choices])  # which checks them
+    return np.asarray(planes @ matrices[choices])
 
 
 def _direction(values: Complexes) -> Complexes:

@@ -20,7 +20,7 @@ _BAND_CORNERS_HZ = (20, 60, 1100, 1500)
 _WEAKEST_PEAK = 0.15
 # Every multiple of the period correlates as well as the period, so shorter ones get a head start.
 _OCTAVE_BONUS = 0.02
-_BLOCK_FRAMES = 256
+_BLOCK_FRAMES = 512
 # The window's taper is the square of a cosine. Undoing all of it would raise noise at long lags too far.
 _TAPER_POWER = 1.5
 
