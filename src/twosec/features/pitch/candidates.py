@@ -38,14 +38,17 @@ def find_candidates(frames: Floats, min_f0: float, max_f0: float) -> Candidates:
     """The best peaks of the correlation of frames [frames, length], sampled at RATE."""
     lags = np.arange(int(_LAG_RATE / max_f0) - 1, int(_LAG_RATE / min_f0) + 3)
     correlation = _correlate(frames, int(lags[0]), int(lags[-1]))
-    middle = correlation[:, 1:-1]
-    is_peak = (middle > correlation[:, :-2]) & (middle >= correlation[:, 2:]) & (middle > _WEAKEST_PEAK)
-    frame, column = np.divmod(np.flatnonzero(is_peak), middle.shape[1])
+    flat = correlation.reshape(-1)  # one long row is compared faster than many short ones
+    is_peak = np.zeros(correlation.shape, bool)
+    is_peak.reshape(-1)[1:-1] = (flat[1:-1] > flat[:-2]) & (flat[1:-1] >= flat[2:])
+    is_peak &= correlation > _WEAKEST_PEAK
+    is_peak[:, 0] = is_peak[:, -1] = False
+    frame, column = np.divmod(peaks := np.flatnonzero(is_peak), len(lags))
 
-    before, at, after = (correlation.take(frame * len(lags) + column + step) for step in range(3))
+    before, at, after = (flat.take(peaks + step) for step in (-1, 0, 1))
     offset = 0.5 * (before - after) / ((before - at) + (after - at))
     periodicity = np.minimum(at - 0.25 * (before - after) * offset, 1)
-    log2_f0 = np.log2(np.clip(_LAG_RATE / (lags[1] + column + offset), min_f0, max_f0))
+    log2_f0 = np.log2(np.clip(_LAG_RATE / (lags[0] + column + offset), min_f0, max_f0))
     merit = periodicity + _OCTAVE_BONUS * (log2_f0 - np.log2(min_f0))
 
     # Merits lie in (0, 2), so one sort orders the peaks by frame and then from the best down.
