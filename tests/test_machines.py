@@ -16,8 +16,9 @@ def test_compiled_loops_run_with_nowhere_to_cache(tmp_path):
     code = """
 import numpy as np
 from twosec.models.classifiers import nnge_loops
-from twosec.models.gmm import loops
-print(loops.__file__, loops.exponentiate_small(np.zeros((3, 1), "f"))[0].round(1))
+from twosec.models.gmm import small_loops as loops
+tiles = loops.tiled(np.zeros((1, 1)), np.zeros(1))
+print(loops.__file__, np.exp(loops.log_likelihoods(tiles, np.zeros((1, 3, 3), "f"))[0, :1]).round(1))
 """
     printed = run(sys.executable, "-c", code, env=environment)
-    assert printed == f"{tmp_path}/src/twosec/models/gmm/loops.py [3.]\n"
+    assert printed == f"{tmp_path}/src/twosec/models/gmm/small_loops.py [3.]\n"

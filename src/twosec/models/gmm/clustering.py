@@ -43,9 +43,9 @@ def cluster_sums(values: Floats, labels: Ints, count: int) -> Floats:
     """[count, dim]: the sum of the rows that have each label."""
     sums = np.zeros((count, values.shape[1]))
     for rows in blocks(len(values), max(BLOCK_DISTANCES // count, 256)):
-        members = np.zeros((count, rows.stop - rows.start), np.result_type(values, np.float32))
-        members[labels[rows], np.arange(members.shape[1])] = 1
-        sums += members @ values[rows]
+        members = np.zeros((rows.stop - rows.start, count), np.result_type(values, np.float32))
+        members.reshape(-1)[np.arange(0, members.size, count) + labels[rows]] = 1
+        sums += (values[rows].T @ members).T
     return sums
 
 

@@ -37,10 +37,8 @@ def log_likelihoods(tiles: Floats, coefficients: Floats) -> Floats:
 def moment_sums(tiles: Floats, coefficients: Floats) -> tuple[Floats, float]:
     """Each component's sum of moments, by posterior, and the frames' summed log-likelihood."""
     size, width = coefficients.shape
-    scratch = aligned(_TILES_PER_BLOCK * size + (size + _GROUP) * width + len(tiles), LANES)
-    posteriors, sums, totals = np.split(scratch, [_TILES_PER_BLOCK * size, len(scratch) - len(tiles)])
-    total = np.empty((size, width))
-    best = _add_all(tiles, coefficients, posteriors, sums, totals, total)
+    total, totals = np.empty((size, width)), np.empty(len(tiles) * LANES, np.float32)
+    best = _add_all(tiles, coefficients, totals, total)
     return total, best + float(np.log(totals, out=totals).sum(dtype=np.float64))
 
 
@@ -91,11 +89,10 @@ def _densities_of_each(
 
 
 @compiled(fastmath=True)
-def _add_all(
-    tiles: Floats, coefficients: Floats, posteriors: Floats, sums: Floats, totals: Floats, total: Floats
-) -> float:
+def _add_all(tiles: Floats, coefficients: Floats, totals: Floats, total: Floats) -> float:
     """Fills `total`, and each frame's `totals` of densities. Returns the sum of the best log densities."""
     (size, width), bests, summed = coefficients.shape, np.empty(LANES, np.float32), 0.0
+    posteriors, sums = aligned(_TILES_PER_BLOCK * size, LANES), aligned((size + _GROUP) * width, LANES)
     sums[:] = 0
     for start in range(0, len(tiles), _TILES_PER_BLOCK):
         block = tiles[start : start + _TILES_PER_BLOCK]

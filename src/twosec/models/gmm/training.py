@@ -99,9 +99,8 @@ def single_gaussian(frames: Floats) -> Gmm:
     mean = frames.mean(axis=0, dtype=np.float64)
     if not np.isfinite(mean).all():
         raise UserError("the features hold NaN or infinite values")
-    variance = sum(np.square(frames[rows] - mean).sum(axis=0) for rows in blocks(len(frames), 4096)) / len(
-        frames
-    )
+    centred = (frames[rows] - mean for rows in blocks(len(frames), 4096))
+    variance = sum(np.einsum("td,td->d", block, block) for block in centred) / len(frames)
     return Gmm(np.ones(1), mean[None], np.where(variance > 1e-14 * mean**2, variance, 1)[None])
 
 
