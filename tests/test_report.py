@@ -10,8 +10,9 @@ from twosec.io.formats.results import Result, read_csv
 from twosec.report.cross_validation import gain_table
 from twosec.report.page import Page, Table
 from twosec.report.result_plots import dot_plot
+from twosec.report.score_plots import det_plot
 from twosec.report.tables import finding, headline_table
-from twosec.report.terms import conf_terms, terms_used
+from twosec.report.terms import TERMS, conf_terms, terms_used
 
 
 def test_a_page_saves_each_plot_with_its_data(tmp_path):
@@ -54,6 +55,20 @@ def test_a_term_is_explained_under_the_first_table_that_shows_it(tmp_path):
     page.write(tmp_path / "report.html")
     assert re.findall("<dt>(.*?)</dt>", (tmp_path / "report.html").read_text()) == ["EER", "lda", "svm_rbf"]
     assert not terms_used(["gmm-ubm", "nrd14"], {"gmm": "", "nrd": ""})
+
+
+def test_a_metric_is_explained_under_its_name_in_the_results():
+    assert list(terms_used(["min_dcf", "min_cllr"], TERMS)) == ["minCllr", "minDCF"]
+
+
+def test_a_det_plot_names_a_curve_that_it_cannot_draw():
+    models, tests = np.indices((40, 40)).reshape(2, -1)
+    noise, is_target = np.random.default_rng(0).normal(size=1600), models == tests
+    curves = {
+        name: DetCurve.of(noise + gap * is_target, is_target, models, tests, speaker_weights(40, 0))
+        for name, gap in (("weak", 2), ("perfect", 20))
+    }
+    assert re.findall(rb">(\w+) \(no errors\)", det_plot(curves, "").files["svg"]) == [b"perfect"]
 
 
 def test_the_headline_ranks_the_systems():

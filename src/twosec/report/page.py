@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -69,6 +69,10 @@ class Page:
     def listing(self, table: Table, summary: str) -> None:
         """A folded table of ids or settings, which are not terms."""
         self.blocks.append(("listing", table, summary))
+
+    def listings(self, tables: Mapping[str, Table], summary: str) -> None:
+        """Many of those, by their summaries, within one fold."""
+        self.blocks.append(("listings", tables, summary))
 
     def plot(self, plot: Plot, name: str, caption: str) -> None:
         """`name` is that of its files."""

@@ -47,7 +47,7 @@ def publish(page: Page, findings: Findings, results_csv: OutputFile, report_html
         for key, reason in read_values(path).items()
     ]
     count = f"{len({key for key, _, _ in skipped})} utterance(s) could not be used"
-    page.heading("What was left out")
+    page.heading("Notes, and what was left out")
     said = {text for kind, text, _ in page.blocks if kind in ("text", "warning")}
     for note in notes:
         if note not in said:
@@ -57,11 +57,11 @@ def publish(page: Page, findings: Findings, results_csv: OutputFile, report_html
     else:
         page.text("Every utterance could be used.")
     page.heading("How it was made")
+    tables = {}
     for path, stamp in outputs.items():
         settings = [(name, text.replace(f"{work}/", "")) for name, text in stamp.settings.items()]
-        page.listing(
-            Table(("Setting", "Value"), settings, labels=2), f"{_short(path, work)}, by {stamp.tool}"
-        )
+        tables[f"{_short(path, work)}, by {stamp.tool}"] = Table(("Setting", "Value"), settings, labels=2)
+    page.listings(tables, "The tool and the settings of every output")
     if seeds := _seed_warning(findings.results):
         page.warning_at_top(seeds)
     page.write(report_html.path)

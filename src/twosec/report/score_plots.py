@@ -44,7 +44,12 @@ def det_plot(curves: Mapping[str, DetCurve], title: str) -> Plot:
         }
         axes.set(xlabel="False alarms, %", ylabel="Misses, %", **limits)
         axes.grid(linewidth=0.3)
-        axes.legend(lines, list(curves), loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+        # A curve with no errors lies outside any Gaussian scale.
+        names = [
+            name if (curve.p_fa + curve.p_miss).all() else f"{name} (no errors)"
+            for name, curve in curves.items()
+        ]
+        axes.legend(lines, names, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
         rows = (
             (name, *point)
             for name, curve in curves.items()

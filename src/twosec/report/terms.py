@@ -11,7 +11,7 @@ TERMS = {
     "accuracy": "the percentage of tests that were decided rightly",
     "EER": "equal error rate, %: where misses and false alarms are equally frequent; lower is better",
     "minDCF": "detection cost at the best threshold; 0 is perfect, and 1 is no better than a fixed answer",
-    "DCF": "the same cost at the threshold that the scores imply as likelihood ratios",
+    "DCF": "detection cost at the threshold that the scores imply as likelihood ratios",
     "Cllr": "the cost of the scores as likelihood ratios, in bits; 0 is perfect, and 1 tells nothing",
     "minCllr": "Cllr after the best possible calibration",
     "top 5": "the percentage of tests whose speaker is among the five best scores",
@@ -50,7 +50,8 @@ def terms_used(texts: Iterable[str], terms: Mapping[str, str]) -> dict[str, str]
     used = {}
     # The longest names go first and are struck out, so that svm_rbf is not also taken for svm.
     for term in sorted(terms, key=len, reverse=True):
-        name = re.escape(term.replace("_", " ").lower())
+        # minDCF is min_dcf in results.csv.
+        name = " ?".join(map(re.escape, re.split("(?<=[a-z])(?=[A-Z])", term.replace("_", " ")))).lower()
         text, count = re.subn(rf"(?<![\w-]){name}(?![\w-])", "", text)
         if count:
             used[term] = terms[term]
