@@ -13,7 +13,7 @@ import numpy as np
 from twosec.arrays import Bools, Floats, Ints
 from twosec.errors import UserError
 
-TESTS_PER_BLOCK = 16
+TESTS_PER_BLOCK = 32
 
 Test = TypeVar("Test")
 
@@ -38,12 +38,14 @@ def score_all_pairs(scorers: Sequence[PairScorer[Test]], tests: Iterable[Test], 
     scores, numbered = np.full((count, count), np.nan), enumerate(tests)
     while block := dict(itertools.islice(numbered, TESTS_PER_BLOCK)):
         for scorer in scorers:
-            rows = scorer.recordings
+            rows = np.asarray(scorer.recordings, np.intp)
             if columns := [place for place in block if place in rows and np.isnan(scores[rows, place]).any()]:
-                cells = np.ix_(rows, columns)
+                cells = np.ix_(rows, np.array(columns))
                 new = scorer.score(scorer.models, [block[place] for place in columns])
                 scores[cells] = np.where(np.isnan(scores[cells]), new, scores[cells])
-    return np.asarray((scores + scores.T) / 2)
+    for place in range(count):  # in place, as thousands of recordings make a large matrix
+        scores[place, place:] = scores[place:, place] = (scores[place, place:] + scores[place:, place]) / 2
+    return scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,19 +64,20 @@ class Tree:
 
         if scores.ndim != 2 or not 0 < len(scores) == scores.shape[1]:
             raise UserError("linking needs one recording or more, and a score for every pair of them")
-        above = np.triu_indices(len(scores), 1)
-        pairs = (scores[above].astype(np.float64) + scores.T[above]) / 2
+        above = ~np.tri(len(scores), dtype=bool)
+        pairs = np.add(scores[above], scores.T[above], dtype=np.float64)
+        pairs /= 2
         if not np.isfinite(pairs).all():
             raise UserError("linking needs finite scores")
         if not len(pairs):
             return cls(np.empty((0, 2), np.int64), np.empty(0))
-        distances, reach = pairs.max() - pairs, np.ptp(pairs) + 1
+        best, reach = pairs.max(), np.ptp(pairs) + 1
+        distances = np.subtract(best, pairs, out=pairs)
         if apart is not None:  # so far that no mean over two groups can hide it
             distances[(apart | apart.T)[above]] = reach * len(scores) ** 2
+        del above
         steps = linkage(distances, "average")
-        return cls(
-            steps[:, :2].astype(np.int64), np.where(steps[:, 2] > reach, -np.inf, pairs.max() - steps[:, 2])
-        )
+        return cls(steps[:, :2].astype(np.int64), np.where(steps[:, 2] > reach, -np.inf, best - steps[:, 2]))
 
     def clusters(self, threshold: float) -> Ints:
         """[recordings] after the steps that score above this, numbered from 0 as they first appear."""
