@@ -114,5 +114,7 @@ class Extractor:
 def side_of(sessions: Sequence[Features]) -> Floats:
     """What calibration knows of one side of a trial: its seconds, then its mean traits if it has any."""
     recordings = [session for session in sessions if IS_COPY not in session.measures]
+    if len(recordings) == 1:
+        return np.array([recordings[0].seconds, *recordings[0].traits])
     seconds = [recording.seconds for recording in recordings]
     return np.append(sum(seconds), np.average([each.traits for each in recordings], 0, seconds))

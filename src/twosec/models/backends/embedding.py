@@ -24,10 +24,11 @@ class Embedding(Backend):
         return cls(settings, VectorScorer.train(settings, background))
 
     def enroll(self, sessions: Sequence[Floats]) -> Floats:
-        return self.scorer.enroll(np.vstack(sessions))
+        return self.scorer.enroll(np.concatenate(sessions))
 
     def vector(self, frames: Floats) -> Floats:
         return self.scorer.normalise(frames.mean(axis=0))
 
     def score(self, models: Floats, tests: Sequence[Floats]) -> Floats:
-        return self.scorer.score(models, np.stack([vectors.mean(axis=0) for vectors in tests]))
+        means = [vectors[0] if len(vectors) == 1 else vectors.mean(axis=0) for vectors in tests]
+        return self.scorer.score(models, np.array(means))

@@ -67,7 +67,7 @@ class VectorScorer:
 
     def enroll(self, vectors: Floats) -> Floats:
         """[n, dim] to a model: n, then the mean of the normalised vectors."""
-        return np.append(len(vectors), self.normalise(vectors).mean(axis=0))
+        return np.concatenate([[len(vectors)], self.normalise(vectors).sum(axis=0) / len(vectors)])
 
     def score(self, models: Floats, tests: Floats) -> Floats:
         counts, means, tests = models[:, :1], unit_length(models[:, 1:]), self.normalise(tests)
@@ -78,7 +78,7 @@ class VectorScorer:
 
 
 def unit_length(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-20))
+    return np.asarray(vectors / np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-20)[..., None])
 
 
 def _normalise_each(sessions: Sequence[Floats], scorer: VectorScorer) -> list[Floats]:
