@@ -30,7 +30,7 @@ def write_long(work, suffix, hours):
 
 def measure(work, options):
     write_audio(work / "speech.wav", np.concatenate([*harness.speech(options.audio, 0.05)]), harness.RATE)
-    harness.time_process(["twosec", "enroll", work / "store", "someone", work / "speech.wav"])
+    harness.time_process(["twosec", "enroll", "--speakers=1", work / "store", "someone", work / "speech.wav"])
     for suffix in options.formats:
         long = write_long(work, suffix, options.hours)
         DataDir([Utterance("long", "someone", file_source(long))]).write(work / "data")

@@ -86,7 +86,7 @@ class Enrolled:
         windows = (
             np.array([*map(mean_window, recorded)]) @ np.array([mean_window([test]) for test in features]).T
         )
-        by_part = expert.pool_scores(models, features)
+        by_part = expert.pool_scores(models, features).scores
         steps = [alone, windows, *by_part, expert.score_features(models, features)]
         if rate < expert.settings.shared.sample_frequency:
             return steps

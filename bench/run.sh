@@ -1,33 +1,45 @@
 #!/usr/bin/env bash
-# Every speed figure of docs/benchmarks.md, each step beside its peers. It takes about 40 minutes.
-# A step whose output disagrees with its peer's stops the run.
+# The table of docs/benchmarks.md: each piece of work beside its peers. It takes up to an hour.
+# If an output disagrees with its peer's, the rest still run, and the run fails at the end.
 #
-#   KALDI_BIN=/path/to/kaldi/bin bench/run.sh /path/to/LibriSpeech /path/to/kaldi-ivector.sh
+#   KALDI_BIN=/path/to/kaldi/bin bench/run.sh LIBRISPEECH KALDI_RECIPE SETUP_MODEL SHERPA_PYTHON
 set -euo pipefail
-(($# == 2)) || { sed -n '2,5s/^# \?//p' "$0" >&2 && exit 1; }
+(($# == 4)) || { sed -n '2,5s/^# \{0,1\}//p' "$0" >&2 && exit 1; }
+corpus=$1 kaldi_recipe=$2 model=$3 sherpa=$4
 bench=$(dirname -- "$0")
 # shellcheck source=/dev/null
 . "$bench/../path.sh"
 python3 -m pip install --quiet --editable "${TWOSEC_ROOT}[bench]"
+python3 -m compileall -q "$TWOSEC_ROOT/src" # as pip does for an install that isn't editable
 
-small=(--audio "$1" --hours 0.1) hour=(--audio "$1" --hours 1 --repeats 1) large=(--audio "$1" --hours 10 --repeats 1)
+failed=
+measure() {
+  echo "== $* (at $((SECONDS / 60)) min)"
+  "$bench/$1" "${@:2}" || failed+=" $1"
+}
+small=(--audio "$corpus" --hours 0.1) hour=(--audio "$corpus" --hours 1 --repeats 1)
+large=(--audio "$corpus" --hours 10 --memory-hours 0.5)
 
-"$bench/mfcc.py" "${small[@]}"
-"$bench/mfcc.py" "${large[@]}" --repeats 2
-"$bench/pitch.py" "${small[@]}"
-"$bench/pitch.py" "${large[@]}"
-"$bench/em_pass.py" "${small[@]}"
-"$bench/em_pass.py" "${hour[@]}"
-"$bench/em_pass.py" "${large[@]}" --gaussians 256 # with 2048, scikit-learn would need over 100 GB
-"$bench/ubm.py" "${hour[@]}"
-"$bench/ubm.py" "${large[@]}"
-"$bench/speaker_gmms.py" --audio "$1" --speakers 40 --peer-step 1 --repeats 2
-"$bench/speaker_gmms.py" --audio "$1"
-"$bench/nnge.py"
-"$bench/dtw.py" --audio "$1"
-[[ ! ${HILLENBRAND:-} ]] || "$bench/voice_quality.py" --audio "$HILLENBRAND"
-[[ ! ${SENKO_PYTHON:-} ]] || "$bench/diarisation.py" "$1/dev-clean" "$SENKO_PYTHON"
-"$bench/ivector.py" --audio "$1" "$2"
-"$bench/pairs.py"
-"$bench/start_up.py"
-"$bench/command_start.py" --audio "$1"
+measure mfcc.py "${small[@]}"
+measure mfcc.py "${large[@]}" --repeats 1
+measure pitch.py "${small[@]}" --repeats 2
+measure pitch.py "${large[@]}" --repeats 1
+measure em_pass.py "${hour[@]}" --gaussians 256
+measure ubm.py "${hour[@]}"
+measure speaker_gmms.py --audio "$corpus" --speakers 40 --repeats 2
+measure speaker_gmms.py --audio "$corpus"
+measure nnge.py --frames 5000 --repeats 1
+measure dtw.py --audio "$corpus"
+measure ivector.py --audio "$corpus" --repeats 2 "$kaldi_recipe"
+measure pairs.py
+measure start_up.py --repeats 1 --recipes timit
+measure network_speed.py --audio "$corpus" "$model" "$sherpa" --clip-minutes 10 --minutes 60 --repeats 1
+
+measure command_start.py --audio "$corpus" --hours 0
+measure command_start.py --audio "$corpus" --hours 0 --model "$model"
+measure command_bulk.py "$corpus" --speakers 20
+measure command_bulk.py "$corpus" --speakers 20 --model "$model"
+measure command_bulk.py "$corpus" --hours 10 --files 500 5000 --ways command
+measure command_bulk.py "$corpus" --hours 1 --files 500 --ways library --model "$model"
+
+[[ ! $failed ]] || { echo "failed:$failed" >&2 && exit 1; }

@@ -7,9 +7,10 @@ import pytest
 from programs import run
 from scipy.stats import ttest_rel
 
+from twosec.errors import UserError
 from twosec.io.formats.results import RESULTS, Result, read_results, save_results, select
 from twosec.io.output import OutputFile
-from twosec.io.output.fingerprint import Stamp, stamp_path
+from twosec.io.output.fingerprint import Stamp, fingerprint, stamp_path
 from twosec.pipeline.result_rows import Measurement, ResultRows
 from twosec.report.findings import gather
 from twosec.report.page import Page
@@ -63,6 +64,17 @@ def test_confs_are_paired_with_the_oldest_as_students_paired_test_has_it(tmp_pat
     assert (difference.low, difference.high) == pytest.approx(expected.confidence_interval(), abs=0.5)
     assert difference.get("baseline") == "old" and difference.low > 0 and new.low < old.high
     assert f"{difference.value:+.2f}" in printed and "seed" not in printed.partition("\n")[2]
+
+
+def test_with_nothing_current_the_error_names_the_earlier_output_that_is_stale(tmp_path):
+    voices, run_folder = tmp_path / "other run/voices", write_run(tmp_path / "a", {"gmm": decisions(0, 1)}, 1)
+    voices.mkdir(parents=True)
+    Stamp("key", "tool.py", {}, inputs={str(tmp_path / "lists"): "changed since"}).write(
+        stamp_path(voices, True)
+    )
+    Stamp("key", "tool.py", {}, inputs={str(voices): fingerprint(voices)}).write(stamp_path(run_folder, True))
+    with pytest.raises(UserError, match="out of date, as .*other run/voices is"):
+        gather([run_folder])
 
 
 def test_one_system_with_two_figures_is_told_apart_by_its_run(tmp_path):

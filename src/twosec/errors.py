@@ -1,4 +1,4 @@
-"""The errors that users see as a message, with no traceback."""
+"""The errors that users see as a message, with no traceback, and phrases that messages share."""
 
 import difflib
 from collections.abc import Iterable, Mapping
@@ -10,6 +10,10 @@ class UserError(Exception):
 
 class UnusableAudio(UserError):
     """One utterance can't be used. Tools list it with this reason and go on with the others."""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

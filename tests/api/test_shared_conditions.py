@@ -1,6 +1,7 @@
-"""Strangers don't match because they share a line, a noise, a microphone or a sentence. On real speech."""
+"""Strangers don't match because they share a line, a vocoder, a noise, a microphone or a sentence."""
 
 import itertools
+import subprocess
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from twosec.api.model import SHIPPED
 from twosec.evaluation.detection import cllr
 from twosec.features.augment.channels import telephone_band, transcode
 from twosec.features.framing import resample
-from twosec.io.audio import read_audio
+from twosec.io.audio import read_audio, write_audio
 
 RATE, READERS = 16000, 14
 MODELS = ("shipped", "neural")
@@ -83,6 +84,21 @@ def test_strangers_in_one_simulated_condition_seldom_match(model, readers, condi
     enrolment = {name: [degrade(first)] for name, (first, _) in readers.items()}
     tests = [degrade(second) for _, second in readers.values()]
     assert_safe_and_useful(ratios(twosec.Store(tmp_path / "voices", model), enrolment, tests), 0.06)
+
+
+def test_strangers_through_one_real_vocoder_seldom_match(model, readers, sox, tmp_path):
+    def vocoded(samples, name):
+        plain, coded, heard = (tmp_path / f"{name}.{suffix}" for suffix in ("flac", "lpc10", "wav"))
+        write_audio(plain, samples, RATE)
+        subprocess.run([sox, "-R", plain, "-r", "8000", coded, "gain", "-n", "-3"], check=True)
+        subprocess.run([sox, "-R", coded, "-b", "16", heard], check=True)
+        return twosec.Clip(heard, speakers=1)
+
+    enrolment = {name: [vocoded(first, f"{name}-1")] for name, (first, _) in readers.items()}
+    tests = [vocoded(second, f"{name}-2") for name, (_, second) in readers.items()]
+    log10_lrs = ratios(twosec.Store(tmp_path / "voices", model), enrolment, tests)
+    is_target = np.eye(READERS, dtype=bool)
+    assert np.mean(log10_lrs[~is_target] >= 1) <= 0.04 and cllr(np.log(10) * log10_lrs, is_target) < 1
 
 
 @pytest.mark.parametrize("corpus", ["an4", "hyke"])

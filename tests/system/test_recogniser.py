@@ -131,6 +131,28 @@ def test_parts_are_normalised_together_or_apart_as_the_formula_says(sets, joint)
     assert system.score(models, tests) == pytest.approx(together if joint else apart, abs=1e-2)
 
 
+def test_harsh_copies_join_the_cohort_of_sessions_and_leave_the_back_end_alone(sets, tmp_path):
+    cohort = {"norm.kind": "s", "norm.sessions": "80", "norm.top": "20", "norm.floor": "50"}
+    plain, harsh = (
+        train_system(
+            settings_of("jfa", cohort | {"augment.harsh-copies": copies}), sets["background"], Jobs()
+        )[0]
+        for copies in "01"
+    )
+    size, tests = plain.parts[0].model_size, sounds(sets["test_same"])
+    models = enrol(harsh, sets)
+    assert models[:, :size] == pytest.approx(enrol(plain, sets)[:, :size], abs=1e-4)
+    assert not plain.experts[0].sessions.is_harsh.any()
+    assert harsh.experts[0].sessions.is_harsh.mean() == pytest.approx(0.5, abs=0.2)
+
+    scores = harsh.score(models, tests)
+    harsh.save(tmp_path / "system.npz")
+    assert System.load(tmp_path / "system.npz").score(models[2:3], tests[3:4]) == pytest.approx(
+        scores[2, 3], abs=2e-3
+    )
+    assert eer(scores, np.repeat(np.eye(4, dtype=bool), 2, axis=1)) < 0.25
+
+
 def test_a_compact_cohort_takes_three_bits_a_value_and_keeps_dot_products():
     rng, file = np.random.default_rng(0), io.BytesIO()
     cohort = rng.laplace(size=(100, 3000)).astype("f")

@@ -107,7 +107,7 @@ def test_calibration_weighs_the_directions_of_each_expert(sets, sounds, tmp_path
     assert scores_of(system, enrolments[1:2], tests) == pytest.approx(scores[1:2], abs=2e-3)
     test = system.features(condition(tests[0], system.settings.shared))
     alone = System([system.experts[test.expert]])
-    assert len(alone.experts[0].pool_scores(alone.enroll(enrolments[:1])[None], [test])) == 2
+    assert len(alone.experts[0].pool_scores(alone.enroll(enrolments[:1])[None], [test]).scores) == 2
 
 
 def test_the_tools_store_reverse_models_and_list_a_test_too_short_to_enrol(sets, sounds, tmp_path):

@@ -8,8 +8,9 @@ Example: local/compare.py --supervectors exp/feats/vectors data/{speech,matched}
 from pathlib import Path
 
 from twosec.cli.tool import tool
+from twosec.errors import counted
 from twosec.io.output import OutputDir, OutputFile
-from twosec.recipes.forensic.case import Case, counted
+from twosec.recipes.forensic.case import Case
 from twosec.recipes.forensic.comparison import compare_calls
 from twosec.recipes.forensic.pairings import VectorsOption, read_pairings
 from twosec.recipes.forensic.validation import read_validations

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Annotated
 
 from twosec.cli.tool import tool
+from twosec.errors import counted
 from twosec.io.formats.results import RESULTS, write_results
 from twosec.io.output import OutputDir
-from twosec.recipes.forensic.case import counted
 from twosec.recipes.forensic.comparison import Comparison
 from twosec.recipes.forensic.evidence import read_evidence
 from twosec.recipes.forensic.results import CaseResults, used_calibrations

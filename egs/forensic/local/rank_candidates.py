@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Annotated
 
 from twosec.cli.tool import tool
+from twosec.errors import counted
 from twosec.io.output import OutputDir, OutputFile
-from twosec.recipes.forensic.case import Case, counted
+from twosec.recipes.forensic.case import Case
 from twosec.recipes.forensic.comparison import Comparison
 from twosec.recipes.forensic.evidence import rank_candidates, value_text, write_evidence
 from twosec.recipes.forensic.truth import prepared_truth

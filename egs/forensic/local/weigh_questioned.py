@@ -8,8 +8,9 @@ Example: local/weigh_questioned.py --supervectors exp/feats/vectors data/{speech
 from pathlib import Path
 
 from twosec.cli.tool import tool
+from twosec.errors import counted
 from twosec.io.output import OutputDir, OutputFile
-from twosec.recipes.forensic.case import Case, counted
+from twosec.recipes.forensic.case import Case
 from twosec.recipes.forensic.evidence import value_text, weigh_known, write_evidence
 from twosec.recipes.forensic.pairings import VectorsOption, read_pairings
 from twosec.recipes.forensic.validation import read_validations

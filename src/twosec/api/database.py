@@ -151,7 +151,7 @@ class Database:
     def _connection(self) -> Iterator[sqlite3.Connection]:
         try:
             with closing(
-                sqlite3.connect(self._address, WAIT_SECONDS, isolation_level=None, uri=True)
+                sqlite3.connect(self._address, timeout=WAIT_SECONDS, isolation_level=None, uri=True)
             ) as opened:
                 opened.execute("PRAGMA secure_delete = ON")
                 yield opened

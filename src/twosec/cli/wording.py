@@ -19,6 +19,7 @@ from twosec.api.results import (
     Speaker,
 )
 from twosec.api.voices import clock, turns_text, voice_name, when
+from twosec.errors import counted
 from twosec.io.formats.turns import total_seconds
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ def search(result: Search) -> Iterator[str]:
     decisions = [finding.decision for finding in result.findings]
     matches, possible = decisions.count("match"), decisions.count("possible")
     yield (
-        f"{result.name}: {matches} matched, {possible} possible, of {_count(len(decisions), 'passage')} "
+        f"{result.name}: {matches} matched, {possible} possible, of {counted(len(decisions), 'passage')} "
         f"in {clock(result.seconds)} of audio; a match needs log10 LR {result.threshold:+.2f}"
     )
     for found in result.findings[: matches + possible + SHOWN_NON_MATCHES]:
@@ -107,7 +108,7 @@ def diarisations(results: Sequence[Diarisation]) -> Iterator[str]:
             yield f"{result.file}: cannot tell: {result.problem}"
             continue
         written = f", written to {result.label_file}" if result.label_file else ""
-        yield f"{result.file}: {_count(len(result.voices), 'voice')}{written}"
+        yield f"{result.file}: {counted(len(result.voices), 'voice')}{written}"
         for voice in result.voices:
             channel = f", channel {voice.channel}" if voice.channel else ""
             yield f"  voice {voice.number}{channel}: {turns_text(voice.turns)}"
@@ -117,7 +118,7 @@ def diarisations(results: Sequence[Diarisation]) -> Iterator[str]:
 
 def linking(result: Linking) -> Iterator[str]:
     for number, group in enumerate(result.groups, 1):
-        yield f"speaker {number}: {_count(len(group), 'recording')}"
+        yield f"speaker {number}: {counted(len(group), 'recording')}"
         yield from (f"  {_label(item)}" + (f": {when(item)}" if item.turns else "") for item in group)
     yield from map(_cannot_tell, result.left_out)
     if result.groups:
@@ -143,7 +144,7 @@ def listing(speakers: Sequence[Speaker], is_default: bool) -> Iterator[str]:
     width = max((len(speaker.name) for speaker in speakers), default=0)
     yield from (f"{speaker.name:{width}}  {_holdings(speaker)}" for speaker in speakers)
     remark = "" if is_default else " Their model is not the default; `twosec migrate` moves them to that."
-    yield f"{_count(len(speakers), 'speaker')}.{remark}"
+    yield f"{counted(len(speakers), 'speaker')}.{remark}"
 
 
 def training(result: "Training") -> Iterator[str]:
@@ -208,9 +209,5 @@ def _condition(recording: Recording) -> str:
 
 
 def _holdings(speaker: Speaker) -> str:
-    recordings = _count(speaker.recordings, "recording")
+    recordings = counted(speaker.recordings, "recording")
     return f"{speaker.speech_seconds:.1f} s of speech in {recordings}, {' and '.join(speaker.bands)}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

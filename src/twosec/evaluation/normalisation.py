@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from twosec.arrays import Bools, Floats
+from twosec.arrays import Bools, Floats, Ints
 from twosec.errors import UserError
 from twosec.settings import Settings, option
 
@@ -20,6 +20,15 @@ LEAST_DEVIATION = 1e-6
 class NormalisationSettings(Settings):
     kind: str = option("none", "score normalisation", choices=("none", "z", "t", "zt", "s"))
     cohort: int = option(200, "most background speakers in the cohort", minimum=3)
+    sessions: int = option(
+        0, "in their place, about so many single cuts and copies of their speech; 0 for none", minimum=0
+    )
+    floor: float = option(
+        0.0,
+        "with sessions, this percentile of their own moments is the least; 0 for none",
+        minimum=0,
+        maximum=100,
+    )
     top: int = option(0, "use only this many of the highest cohort scores; 0 for all", minimum=0)
     copies: int = option(0, "degraded copies of the cohort's speech to use beside the original", minimum=0)
     joint: bool = option(False, "average a system's parts first, and normalise once; for zt and s")
@@ -27,6 +36,8 @@ class NormalisationSettings(Settings):
     def check(self) -> None:
         if self.joint and self.kind not in ("zt", "s"):
             raise UserError(f"--joint=true needs --kind=zt or s, not {self.kind}")
+        if self.sessions and not (self.kind == "s" and self.top):
+            raise UserError("--sessions needs --kind=s, and a --top of some 5 % of them")
 
     @property
     def needs_tests(self) -> bool:
@@ -37,11 +48,17 @@ class NormalisationSettings(Settings):
         return self.kind in ("t", "zt", "s")
 
 
+def closest_impostors(scores: Floats, top: int) -> Ints:
+    """The columns of the highest scores in each row of [n, cohort], in no order. A deviation needs two."""
+    first = max(scores.shape[1] - max(top, 2), 0)
+    return np.argpartition(scores, first, axis=1)[:, first:]
+
+
 def impostor_moments(scores: Floats, top: int = 0, same_speaker: Bools | None = None) -> Floats:
     """[n, 2]: the mean and deviation of each row of [n, cohort], without its `same_speaker` entries."""
     scores = np.where(False if same_speaker is None else same_speaker, -np.inf, scores.astype(np.float64))
     if top:
-        scores = np.sort(scores, axis=1)[:, -max(top, 2) :]
+        scores = np.take_along_axis(scores, closest_impostors(scores, top), 1)
     kept = np.isfinite(scores)
     scores = np.where(kept, scores, 0)
     deviations = np.maximum(scores.std(axis=1, where=kept), LEAST_DEVIATION)

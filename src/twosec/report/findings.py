@@ -14,7 +14,7 @@ from twosec.io.formats.results import (
     parameter_names,
     result_table,
 )
-from twosec.io.output.fingerprint import is_current, lineage
+from twosec.io.output.fingerprint import is_current, lineage, outdated_steps
 from twosec.pipeline.scored_trials import system_names
 from twosec.report.conf_comparison import ConfPair, Run, pair_confs
 from twosec.report.tables import RUN, SEED
@@ -44,7 +44,9 @@ def gather(folders: Sequence[Path]) -> Findings:
     fingerprints: dict[str, str] = {}
     current = [folder for folder in folders if is_current(folder, fingerprints)]
     if not current:
-        raise UserError("every result is out of date; run the recipe from stage 0")
+        steps = [step for folder in folders[:1] for step in outdated_steps(folder, fingerprints)]
+        cause = f", as {steps[-1]} is; run the recipe that makes that" if steps else "; run the recipe"
+        raise UserError(f"every result is out of date{cause} from stage 0")
     runs = [_read_run(folder) for folder in current]
     outdated = [folder for folder in folders if folder not in current]
     return Findings(_merge(runs), current, outdated, logs, pair_confs(runs))

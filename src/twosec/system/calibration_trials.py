@@ -13,6 +13,7 @@ from twosec.errors import UnusableAudio, UserError
 from twosec.evaluation.calibration import Calibration, fit_calibration
 from twosec.evaluation.conditions import ConditionSpace
 from twosec.evaluation.ratio_bounds import supported_bounds
+from twosec.evaluation.session_cohort import Harshness
 from twosec.evaluation.shared_text import TextSpace, text_slope, without_shared_text
 from twosec.jobs.pool import Jobs
 from twosec.system.calibration_sessions import CLEAN_EVERY, Side
@@ -79,13 +80,13 @@ class Trials:
     def scores(self) -> list[Floats]:
         return self.several(lambda block: block.scores)
 
-    def fit_spaces(self) -> tuple[ConditionSpace, TextSpace]:
+    def fit_spaces(self) -> tuple[ConditionSpace, TextSpace, Harshness | None]:
         measured = (sides for block in self.blocks for sides in (block.model_sides, block.test_sides))
-        conditions, texts = map(np.vstack, zip(*measured, strict=True))
+        conditions, texts, harsh_shares = map(np.concatenate, zip(*measured, strict=True))
         sides = [side for block in self.blocks for side in (*block.models, *block.tests)]
         numbers, speakers = np.array([side.condition for side in sides]), {side.speaker for side in sides}
         space = ConditionSpace.fit(conditions, numbers, numbers % CLEAN_EVERY == 0, len(speakers))
-        return space, TextSpace.fit(texts)
+        return space, TextSpace.fit(texts), Harshness.fit(harsh_shares)
 
 
 def calibrated(
@@ -108,7 +109,7 @@ def calibrated(
 
 
 def _fit_over_conditions(trials: Trials, settings: CalibrationSettings) -> tuple[Calibration, ConditionAware]:
-    (space, texts), is_target = trials.fit_spaces(), trials.is_target
+    (space, texts, harshness), is_target = trials.fit_spaces(), trials.is_target
 
     def measures(block: ScoredBlock) -> list[Floats]:
         conditions = block.model_sides.conditions, block.test_sides.conditions, settings.clean_only
@@ -132,7 +133,7 @@ def _fit_over_conditions(trials: Trials, settings: CalibrationSettings) -> tuple
     calibration = fit_calibration(scores, is_target, qualities, scale_by_quality=True, trial_weights=weights)
     llrs = familiarity * calibration.apply(scores, qualities)
     bounds = _bounds(llrs, is_target, len(np.unique(speakers[~is_target])))
-    return calibration, ConditionAware(space, texts, slopes, bounds)
+    return calibration, ConditionAware(space, texts, slopes, bounds, harshness)
 
 
 def _bounds(llrs: Floats, is_target: Bools, stranger_pairs: int) -> Floats:
@@ -166,9 +167,9 @@ def _score_blocks(
                 raw_models[side] = expert.raw_model(stored.of(str(side)))
         tests = {side: stored.of(str(side))[0] for side in sides if side.use == "test"}
         if raw_models and tests:
-            scores = expert.pool_scores(expert.with_moments([*raw_models.values()]), [*tests.values()])
-            model_sides = Sides.of([model[-1] for model in raw_models.values()])
-            test_sides = Sides.of([side_of([test]) for test in tests.values()])
-            scores = weighed_scores(scores, expert.settings)
+            pooled = expert.pool_scores(expert.with_moments([*raw_models.values()]), [*tests.values()])
+            model_sides = Sides.of([model[-1] for model in raw_models.values()], pooled.model_shares)
+            test_sides = Sides.of([side_of([test]) for test in tests.values()], pooled.test_shares)
+            scores = weighed_scores(pooled.scores, expert.settings)
             scored.append(ScoredBlock([*raw_models], [*tests], model_sides, test_sides, scores))
     return scored

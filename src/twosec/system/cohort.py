@@ -1,6 +1,7 @@
 """Enrolling background speakers as the impostors that scores are normalised against."""
 
 import itertools
+import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,6 +12,7 @@ import numpy as np
 from twosec.arrays import Floats, stack_padded
 from twosec.errors import UnusableAudio, UserError
 from twosec.evaluation.normalisation import NormalisationSettings, impostor_moments
+from twosec.evaluation.session_cohort import SessionCohort
 from twosec.models.backends.base import Backend
 from twosec.models.background import Background, Session, by_speaker
 from twosec.seeds import rng_for
@@ -21,11 +23,17 @@ from twosec.system.part import Cohort, Part
 # A cohort model is enrolled on no more sessions of each copy than this, to stay like a real speaker's.
 COHORT_SESSIONS = 15
 LEAST_COHORT = 3
+# A small background gives fewer sessions than were asked for, and --norm.top shrinks with them to this.
+LEAST_TOP = 20
+# So many of a cohort's sessions settle how they score against the rest.
+SAMPLED_SESSIONS = 400
 
 
 class _Impostor(NamedTuple):
-    speaker: str
+    name: str
+    """Of the speaker, or of the one session."""
     person: str
+    copy: int
     model: Floats | None
     test: Floats | None
 
@@ -34,8 +42,8 @@ def with_cohort(settings: SystemSettings, trained: Sequence[tuple[Backend, Backg
     """The expert of these back ends, each given with the background that it was trained on."""
     norm = settings.shared.norm
     by_part = [_impostors(backend, norm, background, settings.shared.seed) for backend, background in trained]
-    everywhere = set.intersection(*({impostor.speaker for impostor in cohort} for cohort in by_part))
-    by_part = [[impostor for impostor in cohort if impostor.speaker in everywhere] for cohort in by_part]
+    everywhere = set.intersection(*({impostor.name for impostor in cohort} for cohort in by_part))
+    by_part = [[impostor for impostor in cohort if impostor.name in everywhere] for cohort in by_part]
     persons = np.array([impostor.person for impostor in by_part[0]])
     if norm.kind != "none" and len(set(persons)) < LEAST_COHORT:
         raise UserError(
@@ -43,16 +51,24 @@ def with_cohort(settings: SystemSettings, trained: Sequence[tuple[Backend, Backg
         )
     parts = [_part(*pair, cohort) for pair, cohort in zip(trained, by_part, strict=True)]
     expert = Expert(settings, parts, np.empty((len(parts), 0, 2)))
-    if not (norm.joint or norm.kind == "zt"):
+    if not (norm.joint or norm.kind == "zt" or norm.sessions):
         return expert
-    among = [part.score(part.cohort.models, part.cohort.tests) for part in parts]
-    same_person = persons[:, None] == persons
+    some = slice(None, None, math.ceil(len(persons) / SAMPLED_SESSIONS) if norm.sessions else 1)
+    among = [part.score(part.cohort.models, part.cohort.tests[some]) for part in parts]
+    same_person = persons[:, None] == persons[some]
     if norm.joint:
         spreads = [max(float(scores[~same_person].std()), 1e-12) for scores in among]
         parts = [replace(part, scale=1 / spread) for part, spread in zip(parts, spreads, strict=True)]
         among = [part.scale * scores for part, scores in zip(parts, among, strict=True)]
-    moments = [impostor_moments(scores, norm.top, same_person) for scores in expert.pooled(among)]
-    return Expert(settings, parts, np.stack(moments))
+    pools = expert.pooled(among)
+    if not norm.sessions:
+        return Expert(settings, parts, np.stack([impostor_moments(s, norm.top, same_person) for s in pools]))
+    top = max(round(norm.top * min(len(persons) / norm.sessions, 1)), LEAST_TOP)
+    own = np.hstack([impostor_moments(scores.T, top, same_person.T) for scores in pools])
+    least = np.percentile(own, norm.floor, axis=0) if norm.floor else np.full(own.shape[1], -np.inf)
+    is_harsh = np.array([impostor.copy > settings.shared.augment.copies for impostor in by_part[0]])
+    sessions = SessionCohort(is_harsh, top, least)
+    return Expert(settings, parts, np.empty((len(pools), 0, 2)), sessions=sessions)
 
 
 def _part(backend: Backend, background: Background, impostors: Sequence[_Impostor]) -> Part:
@@ -77,6 +93,10 @@ def _impostors(
 ) -> list[_Impostor]:
     if norm.kind == "none":
         return []
+    if norm.sessions:
+        everything = background.where(last_copy=math.inf)
+        share = norm.sessions / sum(tally.sessions for tally in everything.speakers.values())
+        return everything.total(_enroll_sessions, backend=backend, norm=norm, share=share, seed=seed)
     chosen = rng_for(seed, "cohort").permutation(list(background.speakers))[: norm.cohort].tolist()
     return background.where(last_copy=norm.copies).total(
         _enroll_impostors, backend=backend, norm=norm, chosen=chosen, seed=seed
@@ -87,16 +107,38 @@ def _enroll_impostors(
     sessions: Iterable[Session], backend: Backend, norm: NormalisationSettings, chosen: list[str], seed: int
 ) -> list[_Impostor]:
     impostors, wanted = [], set(chosen)
-    needs_tests = norm.needs_tests and not (backend.symmetric and norm.kind == "s")
     for speaker, group in by_speaker(sessions):
         if speaker in wanted:
             speaker_sessions = list(itertools.islice(group, COHORT_SESSIONS * (1 + norm.copies)))
             drawn = speaker_sessions[rng_for(seed, "cohort test", speaker).integers(len(speaker_sessions))]
             with suppress(UnusableAudio):  # too little speech for a model: the cohort does without
-                model = backend.enroll(_as_enrolled(speaker_sessions)) if norm.needs_models else None
-                test = np.array(*backend.prepare([drawn.matrix])) if needs_tests else None
-                impostors.append(_Impostor(speaker, drawn.label.person, model, test))
+                impostors.append(_impostor(speaker, _as_enrolled(speaker_sessions), drawn, backend, norm))
     return impostors
+
+
+def _enroll_sessions(
+    sessions: Iterable[Session], backend: Backend, norm: NormalisationSettings, share: float, seed: int
+) -> list[_Impostor]:
+    """Each keeps its one condition, so a recording's closest impostors are those recorded alike."""
+    impostors = []
+    for session in sessions:
+        if rng_for(seed, "cohort", session.label.id).random() < share:
+            with suppress(UnusableAudio):
+                impostors.append(_impostor(session.label.id, [session.matrix], session, backend, norm))
+    return impostors
+
+
+def _impostor(
+    name: str, enrolment: list[Floats], test: Session, backend: Backend, norm: NormalisationSettings
+) -> _Impostor:
+    needs_test = norm.needs_tests and not (backend.symmetric and norm.kind == "s")
+    return _Impostor(
+        name,
+        test.label.person,
+        test.label.copy,
+        backend.enroll(enrolment) if norm.needs_models else None,
+        np.array(*backend.prepare([test.matrix])) if needs_test else None,
+    )
 
 
 def _as_enrolled(sessions: Sequence[Session]) -> list[Floats]:

@@ -9,7 +9,12 @@ import numpy as np
 from twosec.arrays import Floats
 from twosec.errors import UnusableAudio
 from twosec.features.augment.channels import TELEPHONE_RATE, below_4_khz
-from twosec.features.augment.conditions import draw_condition, enrolment_condition
+from twosec.features.augment.conditions import (
+    Condition,
+    draw_condition,
+    draw_harsh_condition,
+    enrolment_condition,
+)
 from twosec.features.augment.degradation import degrade
 from twosec.features.framing import resample
 from twosec.features.segmentation import SegmentSettings, find_spans
@@ -98,10 +103,15 @@ def degraded(speech: Speech, shared: SharedSettings, *names: object, voices: Seq
     settings, rng, rate = shared.augment, rng_for(shared.seed, *names), speech.rate
     if settings.any_condition:
         drawn = draw_condition(rate, len(speech.samples), shared.call_share, voices, rng)
-        return Speech(levelled(_within_speech_band(drawn.apply(speech.samples, rng), shared)), rate)
+        return _through(drawn, speech, shared, rng)
     if not voices and "babble" in settings.noise:
         settings = replace(settings, noise=tuple(kind for kind in settings.noise if kind != "babble"))
     return Speech(levelled(degrade(speech.samples, rate, settings, rng, voices)), rate)
+
+
+def harshly_degraded(speech: Speech, shared: SharedSettings, *names: object) -> Speech:
+    rng = rng_for(shared.seed, "harsh", *names)
+    return _through(draw_harsh_condition(speech.rate, shared.call_share, rng), speech, shared, rng)
 
 
 def enrolment_copies(speech: Speech, shared: SharedSettings) -> Iterator[Speech]:
@@ -132,6 +142,10 @@ def within_spans(samples: Floats, rate: int, spans: Floats) -> Floats:
     for first, end in np.maximum(np.round(spans * rate), 0).astype(np.int64):
         kept[first:end] = True
     return samples[kept]
+
+
+def _through(drawn: Condition, speech: Speech, shared: SharedSettings, rng: np.random.Generator) -> Speech:
+    return Speech(levelled(_within_speech_band(drawn.apply(speech.samples, rng), shared)), speech.rate)
 
 
 def _within_speech_band(samples: Floats, shared: SharedSettings) -> Floats:

@@ -36,6 +36,9 @@ class AugmentSettings(DegradationSettings):
     any_condition: bool = option(
         False, "each copy is in a condition drawn from all that twosec simulates, not by the options above"
     )
+    harsh_copies: int = option(
+        0, "further copies through a vocoder, a hall or the like, for --norm.sessions alone", minimum=0
+    )
     originals: bool = option(True, "train on the undegraded cuts too")
     speaker_speeds: tuple[float, ...] = option(
         (), "the background at each of these speeds counts as new speakers", minimum=0.5, maximum=2
@@ -130,6 +133,8 @@ class SharedSettings(Settings):
     def check(self) -> None:
         if self.norm.joint and self.calibration.fusion == "fitted":
             raise UserError("--calibration.fusion=fitted needs the parts apart; set --norm.joint=false")
+        if self.norm.sessions and self.mode == "reverse":
+            raise UserError("--norm.sessions needs --mode=forward or fused")
         taken = {*vars(self), *vars(PartSettings())}
         for name in self.parts:
             if not re.fullmatch(r"[a-z][a-z0-9]*", name) or name in taken or self.parts.count(name) > 1:
@@ -220,7 +225,8 @@ class SystemSettings(Settings):
         patterns = [r"sample-frequency|max-pause|narrowband|(\w+\.)?(front-end|features\..*)"]
         calibration, copies_enrolment = self.shared.calibration, self.shared.augment.enroll_copies > 0
         if role == "background":
-            patterns.append(r"seed|augment\.(?!enroll).*" + "|call-share" * self.shared.augment.any_condition)
+            draws_conditions = bool(self.shared.augment.any_condition or self.shared.augment.harsh_copies)
+            patterns.append(r"seed|augment\.(?!enroll).*" + "|call-share" * draws_conditions)
         else:  # only a calibration over conditions needs each recording's traits
             patterns.append(r"calibration\.(speakers|conditions|test-seconds)")
         if role == "calibration":
@@ -228,7 +234,7 @@ class SystemSettings(Settings):
         if (role in ("enrolment", "calibration") and copies_enrolment) or (
             role == "calibration" and calibration.degrade
         ):
-            patterns.append(r"seed|augment\..*")
+            patterns.append(r"seed|augment\.(?!harsh).*")
         return {name: text for name, text in self.as_text().items() if re.fullmatch("|".join(patterns), name)}
 
     def ubm_text(self) -> dict[str, str]:

@@ -11,6 +11,7 @@ from twosec.arrays import Bools, Floats, stack_padded
 from twosec.errors import UnusableAudio, UserError
 from twosec.evaluation.calibration import Calibration, with_floor
 from twosec.evaluation.normalisation import impostor_moments, moments_of_tests, normalise_scores
+from twosec.evaluation.session_cohort import SessionCohort
 from twosec.models.backends.base import find_backend
 from twosec.system.conf import SystemSettings
 from twosec.system.extraction import IS_COPY, Features, side_of
@@ -34,12 +35,21 @@ class ModelPieces(NamedTuple):
     """For reverse mode, each enrolment as packed tests."""
 
 
+class PoolScores(NamedTuple):
+    scores: list[Floats]
+    """Each [models, tests], normalised."""
+    model_shares: Floats
+    test_shares: Floats
+    """Of each one's closest impostors, those that are harsh."""
+
+
 @dataclass(frozen=True, eq=False)
 class Expert:
     """A speaker model joins the parts' models, then the mean and deviation of each pool's cohort scores.
 
-    A pool is what is normalised as a unit: a part or, with `--norm.joint`, the parts' average. If the
-    calibration knows of conditions, the model ends in the enrolment's length, profile and text signature.
+    A pool is what is normalised as a unit: a part or, with `--norm.joint`, the parts' average. A cohort of
+    sessions adds its harsh share to those moments. If the calibration knows of conditions, the model ends in
+    the enrolment's length, profile and text signature.
 
     That much is `model_size` long. Where a back end's models differ in size, only the size stands there, and
     the model itself follows all the rest. Last, for reverse mode, comes the enrolment speech as tests. Zeros
@@ -53,11 +63,12 @@ class Expert:
     calibration: Calibration | None = None
     """With it, scores are natural-log likelihood ratios."""
     conditions: ConditionAware | None = None
+    sessions: SessionCohort | None = None
 
     @property
     def model_size(self) -> int:
         pools = 1 if self.settings.shared.norm.joint else len(self.parts)
-        return sum(part.model_size for part in self.parts) + 2 * pools + self._side_size
+        return sum(part.model_size for part in self.parts) + 2 * pools + bool(self.sessions) + self._side_size
 
     @property
     def fixed_size(self) -> bool:
@@ -127,13 +138,13 @@ class Expert:
     def score_features(
         self, models: Floats, tests: Sequence[Features], wanted: Bools | None = None
     ) -> Floats:
-        scores = self.pool_scores(models, tests, wanted)
+        scores, model_shares, test_shares = self.pool_scores(models, tests, wanted)
         if not self.calibration:
             return fused(scores, self.settings)
         settings, scores = self.settings.shared.calibration, weighed_scores(scores, self.settings)
-        test_sides = Sides.of([side_of([test]) for test in tests])
+        test_sides = Sides.of([side_of([test]) for test in tests], test_shares)
         if self.conditions:
-            sides = Sides.of(self.split(models).sides), test_sides
+            sides = Sides.of(self.split(models).sides, model_shares), test_sides
             llrs = self.conditions.llrs(self.calibration, scores, *sides, settings.clean_only)
         else:
             llrs = self.calibration.apply(scores, length_quality(test_sides, self.settings))
@@ -141,19 +152,20 @@ class Expert:
 
     def pool_scores(
         self, models: Floats, tests: Sequence[Features], wanted: Bools | None = None
-    ) -> list[Floats]:
-        """Each pool's normalised scores [models, tests].
-
-        With `--mode=fused` the two directions are averaged, or stay apart if the calibration will weigh them.
-        """
+    ) -> PoolScores:
+        """With `--mode=fused` the two directions are averaged, or stay apart for calibration to weigh."""
         pieces, shared, directions = self.split(models), self.settings.shared, []
+        shares = np.zeros(len(models)), np.zeros(len(tests))
         if shared.mode != "reverse":
-            directions.append(self._compare(pieces.by_part, pieces.moments, self._prepare(tests), wanted))
+            prepared = self._prepare(tests)
+            directions.append(self._compare(pieces.by_part, pieces.moments, prepared, wanted))
+            if self.sessions:
+                shares = pieces.moments[:, -1], prepared.moments[:, -1]
         if shared.mode != "forward":
             directions.append(self._reversed(pieces.as_tests, tests, wanted))
         if len(directions) == 1 or (shared.calibration.speakers and shared.calibration.fusion == "fitted"):
-            return [scores for pools in directions for scores in pools]
-        return list(np.mean(directions, axis=0))
+            return PoolScores([scores for pools in directions for scores in pools], *shares)
+        return PoolScores(list(np.mean(directions, axis=0)), *shares)
 
     def _reversed(
         self, speakers: Sequence[Floats], tests: Sequence[Features], wanted: Bools | None
@@ -174,12 +186,13 @@ class Expert:
         return models
 
     def _model_moments(self, by_part: Sequence[Floats]) -> Floats:
-        """[models, 2 * pools]"""
         if not (norm := self.settings.shared.norm).needs_tests:
             return np.tile([0.0, 1.0], (len(by_part[0]), len(by_part)))
         scores = [
             part.score(models, part.cohort.tests) for part, models in zip(self.parts, by_part, strict=True)
         ]
+        if self.sessions:
+            return self.sessions.moments(self.pooled(scores))
         return np.hstack([impostor_moments(pool, norm.top) for pool in self.pooled(scores)])
 
     def _prepare(self, tests: Sequence[Features]) -> PreparedTests:
@@ -191,23 +204,25 @@ class Expert:
                 [test.prepared[number] if number in test.prepared else next(made) for test in tests]
             )
             of_cohort.append(part.score(part.cohort.models, by_part[-1]))
-        pools = zip(self.pooled(of_cohort), self.cohort_moments, strict=True)
-        return PreparedTests(
-            by_part, np.hstack([moments_of_tests(*pool, self.settings.shared.norm) for pool in pools])
-        )
+        norm, pools = self.settings.shared.norm, self.pooled(of_cohort)
+        if self.sessions:
+            return PreparedTests(by_part, self.sessions.moments([pool.T for pool in pools]))
+        moments = [moments_of_tests(*pool, norm) for pool in zip(pools, self.cohort_moments, strict=True)]
+        return PreparedTests(by_part, np.hstack(moments))
 
     def _compare(
         self, by_part: Sequence[Floats], moments: Floats, tests: PreparedTests, wanted: Bools | None
     ) -> list[Floats]:
         sides = zip(self.parts, by_part, tests.by_part, strict=True)
         raw = self.pooled([part.score(models, prepared, wanted) for part, models, prepared in sides])
-        pools = zip(raw, np.hsplit(moments, len(raw)), np.hsplit(tests.moments, len(raw)), strict=True)
+        by_pool = (np.hsplit(each[:, : 2 * len(raw)], len(raw)) for each in (moments, tests.moments))
+        pools = zip(raw, *by_pool, strict=True)
         return [normalise_scores(*pool, self.settings.shared.norm.kind) for pool in pools]
 
     def to_arrays(self, rounded: bool = True) -> Arrays:
         """Rounded as `--precision` says, or left exact for a later step of training."""
         arrays = flatten(self.calibration, "calibration") | {"cohort_moments": self.cohort_moments}
-        arrays |= flatten(self.conditions, "conditions")
+        arrays |= flatten(self.conditions, "conditions") | flatten(self.sessions, "sessions")
         for number, part in enumerate(self.parts):
             arrays |= flatten(part, f"part{number}")
         if rounded and (precision := self.settings.shared.precision) != "float32":
@@ -226,4 +241,5 @@ class Expert:
             parts.append(rebuild(Part, arrays, f"part{number}", backend=backend))
         calibration = rebuild(Calibration | None, arrays, "calibration")
         conditions = rebuild(ConditionAware | None, arrays, "conditions")
-        return cls(settings, parts, arrays["cohort_moments"], calibration, conditions)
+        sessions = rebuild(SessionCohort | None, arrays, "sessions")
+        return cls(settings, parts, arrays["cohort_moments"], calibration, conditions, sessions)

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ class Cohort:
     """The prepared tests, stacked."""
     test_ends: Floats
 
-    @property
+    @cached_property
     def tests(self) -> list[Floats]:
         """With a symmetric back end none are kept, and the models stand in."""
         if not self.test_rows.size:

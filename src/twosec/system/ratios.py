@@ -10,6 +10,7 @@ from twosec.arrays import Floats
 from twosec.evaluation.calibration import Calibration
 from twosec.evaluation.conditions import ConditionSpace
 from twosec.evaluation.ratio_bounds import held_within
+from twosec.evaluation.session_cohort import Harshness
 from twosec.evaluation.shared_text import TextSpace, without_shared_text
 from twosec.features.spectral.profile import PROFILE_SIZE
 from twosec.features.spectral.text_signature import SIGNATURE_SIZE
@@ -26,10 +27,13 @@ class Sides(NamedTuple):
     """The seconds of speech, then the spectral profile."""
     texts: Floats
     """The text signature."""
+    harsh_shares: Floats
+    """Of its closest impostors; 0 with no harsh ones in the cohort."""
 
     @classmethod
-    def of(cls, rows: Sequence[Floats] | Floats) -> Self:
-        return cls(*np.hsplit(np.array(rows, np.float64), [1 + PROFILE_SIZE]))
+    def of(cls, rows: Sequence[Floats] | Floats, harsh_shares: Floats) -> Self:
+        conditions, texts = np.hsplit(np.array(rows, np.float64), [1 + PROFILE_SIZE])
+        return cls(conditions, texts, harsh_shares)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +46,7 @@ class ConditionAware:
     """One for each score that calibration weighs."""
     bounds: Floats
     """The least and greatest ratios that its trials support."""
+    harshness: Harshness | None = None
 
     def llrs(
         self, calibration: Calibration, scores: list[Floats], models: Sides, tests: Sides, clean_only: bool
@@ -54,7 +59,12 @@ class ConditionAware:
         ]
         conditions = models.conditions, tests.conditions, clean_only
         llrs = _rising_only(calibration, scores, self.space.qualities(*conditions))
-        return held_within(llrs, *self.bounds) * self.space.familiarity(*conditions)
+        llrs = held_within(llrs, *self.bounds) * self.space.familiarity(*conditions)
+        return (
+            llrs * self.harshness.familiarity(models.harsh_shares, tests.harsh_shares)
+            if self.harshness
+            else llrs
+        )
 
 
 def fused(scores: Sequence[Floats], settings: SystemSettings) -> Floats:

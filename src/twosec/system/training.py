@@ -58,7 +58,10 @@ class TrainingSet:
 
     def _parts(self, title: str) -> Iterator[tuple[PartSettings, type[Backend], Background]]:
         for number, part in enumerate(progress(self.settings.parts, title)):
-            background = self.backgrounds[part.features].where(without_persons=self.held_out)
+            # Harsh copies keep little of a voice, and a back end that allowed for them would lose the rest.
+            background = self.backgrounds[part.features].where(
+                without_persons=self.held_out, last_copy=self.settings.shared.augment.copies
+            )
             # Parts that err differently gain more from fusion, so each makes different random choices.
             yield part, find_backend(part.backend), replace(background, seed=background.seed + number * 1000)
 

@@ -11,7 +11,7 @@ from twosec.io.data.utterance import Utterance
 from twosec.io.data.utterance_audio import skipping
 from twosec.models.background import Label
 from twosec.progress import progress
-from twosec.system.conditioning import cut, degraded, load_speech
+from twosec.system.conditioning import cut, degraded, harshly_degraded, load_speech
 from twosec.system.conf import SharedSettings, SystemSettings
 from twosec.system.front_ends.base import Speech
 from twosec.system.stored_features import archive_name
@@ -50,8 +50,12 @@ def _versions(
     # An id has no spaces, so this speaker's name can't be that of a real one.
     speaker = utterance.speaker if speed == 1 else f"{utterance.speaker} at {speed:g}"
     pieces = enumerate(cut(speech, shared.augment.cut_seconds))
-    copies = range(0 if shared.augment.originals else 1, 1 + shared.augment.copies)
+    augment = shared.augment
+    copies = range(0 if augment.originals else 1, 1 + augment.copies + augment.harsh_copies)
     for (place, piece), copy in itertools.product(pieces, copies):
         key = f"{utterance.id}-speed{speed:g}-cut{place}-copy{copy}"
-        version = degraded(piece, shared, key, voices=voices) if copy else piece
+        if copy > augment.copies:
+            version = harshly_degraded(piece, shared, key)
+        else:
+            version = degraded(piece, shared, key, voices=voices) if copy else piece
         yield Label(key, speaker, utterance.speaker, utterance.id, copy), version

@@ -56,7 +56,7 @@ def apply_filter(samples: Floats, sections: Floats) -> Floats:
 
 def below_4_khz(samples: Floats, rate: int) -> Floats:
     """What a trip through 8 kHz leaves: nothing at all above, not even rounding noise."""
-    return _fitted(resample(resample(samples, rate, TELEPHONE_RATE), TELEPHONE_RATE, rate), len(samples))
+    return at_length(resample(resample(samples, rate, TELEPHONE_RATE), TELEPHONE_RATE, rate), len(samples))
 
 
 def compand(samples: Floats, rate: int, strength: float) -> Floats:
@@ -85,7 +85,7 @@ class Codec(NamedTuple):
             coded, limited, self.rate, self.subtype, format=self.format, compression_level=self.compression
         )
         coded.seek(0)
-        return _fitted(resample(soundfile.read(coded, dtype="float32")[0], self.rate, rate), len(samples))
+        return at_length(resample(soundfile.read(coded, dtype="float32")[0], self.rate, rate), len(samples))
 
 
 def transcode(samples: Floats, rate: int, codec: str) -> Floats:
@@ -93,7 +93,7 @@ def transcode(samples: Floats, rate: int, codec: str) -> Floats:
     return Codec(TELEPHONE_RATE, "WAV", CODECS[codec]).round_trip(samples, rate)
 
 
-def _fitted(samples: Floats, length: int) -> Floats:
+def at_length(samples: Floats, length: int) -> Floats:
     return np.pad(samples, (0, max(0, length - len(samples))))[:length]
 
 

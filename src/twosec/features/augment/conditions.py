@@ -14,9 +14,13 @@ from twosec.features.augment import channels, noise
 from twosec.features.augment.channels import TELEPHONE_RATE, Codec
 from twosec.features.augment.degradation import DegradationSettings, draw_noise
 from twosec.features.augment.mixing import mix_at_snr
+from twosec.features.augment.resynthesis import NoiseSuppressor, Resynthesis, StarvedCodec, Vocoder
+from twosec.features.framing import resample
 
 NOISE_KINDS = ("white", "pink", "coloured", "coloured", "machine", "machine", "babble", "babble")
 STEADY_NOISE_KINDS = ("pink", "coloured", "machine")
+HARSH_LINES = ("vocoder", "vocoder", "vocoder", "celp", "narrow")
+HARSH_KINDS = ("robot", "robot", "speed", "speed", "starved", "suppressor", "hall", "overdrive")
 GSM = Codec(TELEPHONE_RATE, "WAV", "GSM610")
 PLAIN_LINE = Codec(TELEPHONE_RATE, "WAV", "PCM_16")
 LINE_CODECS = (
@@ -32,6 +36,7 @@ class Condition:
     """Effects apply in this order. The defaults change nothing."""
 
     rate: int
+    speed: float = 1.0
     room: Floats | None = None
     """An impulse response, as is `microphone`."""
     noise: Floats | None = None
@@ -43,10 +48,14 @@ class Condition:
     clip_at: float = np.inf
     """In standard deviations."""
     filters: tuple[Floats, ...] = ()
+    resynthesis: Resynthesis | None = None
+    """It runs at the codec's rate."""
     codec: Codec | None = None
 
     def apply(self, samples: Floats, rng: np.random.Generator) -> Floats:
-        """Float32 samples [n] at the condition's rate, to as many."""
+        """Float32 samples [n] at the condition's rate, to as many unless the speed changes."""
+        if self.speed != 1:
+            samples = channels.change_speed(samples, self.rate, self.speed)
         if self.room is not None:
             samples = channels.apply_response(samples, self.room)
         if self.noise is not None:
@@ -60,6 +69,10 @@ class Condition:
         samples = samples.clip(-ceiling, ceiling)
         for sections in self.filters:
             samples = channels.apply_filter(samples, sections)
+        if self.resynthesis:
+            rate = min(self.codec.rate, self.rate) if self.codec else self.rate
+            rebuilt = self.resynthesis.apply(resample(samples, self.rate, rate), rate, rng)
+            samples = channels.at_length(resample(rebuilt, rate, self.rate), len(samples))
         return self.codec.round_trip(samples, self.rate) if self.codec else samples
 
 
@@ -97,6 +110,46 @@ def draw_condition(
         filters.append(channels.butterworth("low", min(edge_hz, 0.48 * rate), rng.choice([4, 6, 16]), rate))
     codecs = LINE_CODECS if is_call else FILE_CODECS if happens(0.2) else (None,)
     return replace(condition, filters=tuple(filters), codec=codecs[rng.integers(len(codecs))])
+
+
+def draw_harsh_condition(rate: int, call_share: float, rng: np.random.Generator) -> Condition:
+    """One effect that takes much of what tells voices apart, as in digital radio, a hall or a disguise."""
+
+    def log_uniform(least: float, greatest: float) -> float:
+        return float(least * (greatest / least) ** rng.random())
+
+    condition = Condition(rate, codec=PLAIN_LINE if rng.random() < call_share else None)
+    if rng.random() < 0.5:
+        condition = replace(condition, microphone=channels.handset_response(rate, rng.uniform(1, 4), rng))
+    match rng.choice(HARSH_KINDS + HARSH_LINES if call_share else HARSH_KINDS):
+        case "vocoder":
+            vocoder = Vocoder(int(rng.integers(8, 13)), int(rng.integers(1, 4)), rng.uniform(0, 0.35) ** 2)
+            return replace(condition, resynthesis=vocoder, codec=PLAIN_LINE)
+        case "celp":
+            vocoder = Vocoder(10, int(rng.integers(1, 3)), rng.uniform(0.3, 1), rng.uniform(0.4, 0.9))
+            return replace(condition, resynthesis=vocoder, codec=PLAIN_LINE)
+        case "robot":
+            order, whispers = int(rng.integers(12, 25)), rng.random() < 0.4
+            vocoder = Vocoder(order, 1, breathiness=whispers, monotone_hz=log_uniform(70, 200))
+            return replace(condition, resynthesis=vocoder)
+        case "speed":
+            return replace(condition, speed=rng.uniform(1.15, 1.4) ** rng.choice([-1, 1]))
+        case "starved":
+            codec = StarvedCodec(log_uniform(0.016, 0.128), kept_share=log_uniform(0.03, 0.25))
+            return replace(condition, resynthesis=codec)
+        case "suppressor":
+            suppressor = NoiseSuppressor(
+                log_uniform(0.016, 0.064), rng.uniform(-25, 0), rng.uniform(-50, -15)
+            )
+            return replace(condition, resynthesis=suppressor)
+        case "hall":
+            rt60, direct_db = rng.uniform(0.8, 3), rng.uniform(-25, -3)
+            return replace(condition, room=channels.room_response(rate, rt60, direct_db, rng))
+        case "narrow":
+            edges_hz, order = (log_uniform(60, 700), log_uniform(1000, 3000)), rng.choice([4, 8, 16])
+            return replace(condition, filters=(channels.butterworth("band", edges_hz, order, rate),))
+        case _:
+            return replace(condition, clip_at=log_uniform(0.05, 0.6))
 
 
 def enrolment_condition(number: int, rate: int, noise_samples: int, rng: np.random.Generator) -> Condition:

@@ -120,14 +120,16 @@ def lineage(paths: Iterable[Path]) -> Iterator[tuple[Path, Stamp]]:
 
 def is_current(path: Path | str, known: dict[str, str]) -> bool:
     """Whether no input, conf or code behind this output has changed. `known` caches fingerprints."""
-    path = Path(path)
-    for _, stamp in lineage([path]):
+    return not any(outdated_steps(Path(path), known))
+
+
+def outdated_steps(path: Path, known: dict[str, str]) -> Iterator[Path]:
+    for output, stamp in lineage([path]):
         inputs = stamp.inputs | {name: then for name, then in stamp.confs.items() if Path(name).exists()}
         for name in inputs.keys() - known.keys():
             known[name] = fingerprint(Path(name))
         if not stamp.key or edited(stamp.code) or any(known[name] != then for name, then in inputs.items()):
-            return False
-    return True
+            yield output
 
 
 def _maker(path: Path) -> tuple[Path, Stamp] | None:

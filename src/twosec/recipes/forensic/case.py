@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from twosec.errors import UserError
+from twosec.errors import UserError, counted
 from twosec.io.data.directory import DataDir
 from twosec.io.datadir_reader import read_data_dir
 from twosec.io.tables import speaker_id
@@ -69,7 +69,3 @@ class Case:
 
 def recording_key(role: str, name: str) -> str:
     return "-".join([role, *map(speaker_id, name.replace("/", "-").split("-"))])
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

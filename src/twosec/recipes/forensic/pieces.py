@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twosec.arrays import Floats
+from twosec.errors import counted
 from twosec.features.vad.quality import measure_quality
 from twosec.io.audio import write_audio
 from twosec.io.data.directory import DataDir
@@ -22,7 +23,7 @@ from twosec.io.text import NOTES, write_lines
 from twosec.pipeline.features import skipped_remark
 from twosec.progress import progress
 from twosec.recipes.forensic.acoustics import Acoustics, median_pitch_hz
-from twosec.recipes.forensic.case import REFERENCE, Case, counted
+from twosec.recipes.forensic.case import REFERENCE, Case
 from twosec.recipes.forensic.matching import Matcher, Use
 from twosec.seeds import rng_for
 from twosec.system.screening import STRETCH_SECONDS, split_into_stretches

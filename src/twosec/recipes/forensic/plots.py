@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from twosec.arrays import Floats, Ints
+from twosec.errors import counted
 from twosec.evaluation.intervals import Estimate, resampled_mean, speaker_weights
 from twosec.evaluation.linking import Clustering, Tree
 from twosec.io.data.utterance import Spans
-from twosec.recipes.forensic.case import counted
 from twosec.recipes.forensic.comparison import NEVER_JOINED
 from twosec.recipes.forensic.details import DIFFERENT, SAME
 from twosec.recipes.forensic.reference_population import Trials

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from twosec.errors import counted
 from twosec.io.formats.results import select
 from twosec.recipes.forensic import plots, wording
-from twosec.recipes.forensic.case import KNOWN, REFERENCE, Case, counted
+from twosec.recipes.forensic.case import KNOWN, REFERENCE, Case
 from twosec.recipes.forensic.comparison import Comparison
 from twosec.recipes.forensic.details import DIFFERENT, NO_SUPPORT, SAME, CaseDetails, ratio_text
 from twosec.recipes.forensic.evidence import Evidence

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from twosec.errors import counted
 from twosec.io.formats.results import Result, read_csv, select
-from twosec.recipes.forensic.case import counted
 from twosec.recipes.forensic.plots import scatter_plot
 from twosec.recipes.forensic.report_tables import figures_table
 from twosec.recipes.forensic.thesis_methods import CLASSES

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from twosec.errors import UserError, suggestion
+from twosec.errors import UserError, counted, suggestion
 from twosec.io.audio import AUDIO_SUFFIXES
 from twosec.io.formats.results import read_csv, write_csv
 from twosec.io.output import OutputDir
 from twosec.io.text import NOTES, read_lines, write_lines
-from twosec.recipes.forensic.case import CALL, CALL_NAMES, QUESTIONED, Case, counted
+from twosec.recipes.forensic.case import CALL, CALL_NAMES, QUESTIONED, Case
 from twosec.recipes.forensic.spreadsheet import Row, cell, folded, name_index, plain, readings
 
 TRUTH = "truth.csv"

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from twosec.api.voices import LEAST_SECONDS_FOR_TWO, turns_text
-from twosec.errors import UserError, first_reasons
+from twosec.errors import UserError, counted, first_reasons
 from twosec.features.vad.spans import intersect_spans
 from twosec.io.data.directory import DataDir
 from twosec.io.data.utterance import Spans, Utterance
@@ -29,7 +29,6 @@ from twosec.recipes.forensic.case import (
     REFERENCE,
     TABLES,
     Case,
-    counted,
     recording_key,
 )
 from twosec.settings import Settings, option
