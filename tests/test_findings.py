@@ -73,7 +73,7 @@ def test_with_nothing_current_the_error_names_the_earlier_output_that_is_stale(t
         stamp_path(voices, True)
     )
     Stamp("key", "tool.py", {}, inputs={str(voices): fingerprint(voices)}).write(stamp_path(run_folder, True))
-    with pytest.raises(UserError, match="out of date, as .*other run/voices is"):
+    with pytest.raises(UserError, match=r"out of date, as .*other run/voices is"):
         gather([run_folder])
 
 
