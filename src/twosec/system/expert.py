@@ -155,7 +155,7 @@ class Expert:
     ) -> PoolScores:
         """With `--mode=fused` the two directions are averaged, or stay apart for calibration to weigh."""
         pieces, shared, directions = self.split(models), self.settings.shared, []
-        shares = np.zeros(len(models)), np.zeros(len(tests))
+        shares: tuple[Floats, Floats] = np.zeros(len(models)), np.zeros(len(tests))
         if shared.mode != "reverse":
             prepared = self._prepare(tests)
             directions.append(self._compare(pieces.by_part, pieces.moments, prepared, wanted))
@@ -215,8 +215,10 @@ class Expert:
     ) -> list[Floats]:
         sides = zip(self.parts, by_part, tests.by_part, strict=True)
         raw = self.pooled([part.score(models, prepared, wanted) for part, models, prepared in sides])
-        by_pool = (np.hsplit(each[:, : 2 * len(raw)], len(raw)) for each in (moments, tests.moments))
-        pools = zip(raw, *by_pool, strict=True)
+        of_models, of_tests = (
+            np.hsplit(each[:, : 2 * len(raw)], len(raw)) for each in (moments, tests.moments)
+        )
+        pools = zip(raw, of_models, of_tests, strict=True)
         return [normalise_scores(*pool, self.settings.shared.norm.kind) for pool in pools]
 
     def to_arrays(self, rounded: bool = True) -> Arrays:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from twosec.arrays import Floats
 from twosec.features.framing import window
@@ -120,5 +121,5 @@ class _Frames:
         return np.asarray(self._transform.istft(spectra.T)[: self.count], np.float32)
 
 
-def _power(spectra: Floats) -> Floats:
+def _power(spectra: ArrayLike) -> Floats:
     return np.asarray(np.abs(spectra) ** 2)
