@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from twosec.arrays import Floats
+from twosec.arrays import Complexes, Floats
 from twosec.features.framing import window
 from twosec.features.pitch import FRAME_RATE, PitchSettings, track_pitch
 from twosec.features.spectral.denoising import QUIET_SHARE, smooth_in_time
@@ -48,7 +47,7 @@ class Vocoder:
         new *= np.sqrt(_power(own).sum(axis=1) / (_power(new).sum(axis=1) + TINY))[:, None]
         return frames.samples(np.sqrt(self.kept_source) * own + np.sqrt(1 - self.kept_source) * new)
 
-    def _envelope(self, spectra: Floats, length: int) -> Floats:
+    def _envelope(self, spectra: Complexes, length: int) -> Complexes:
         """[frames, bins], of minimum phase and any gain."""
         tilt = np.fft.rfft([1, -PREEMPHASIS], length)
         sent = spectra[:: self.frames_per_envelope]
@@ -114,12 +113,12 @@ class _Frames:
         self.length, self.count = length, count
         self._transform = ShortTimeFFT(np.sqrt(window("hanning", length)), length // 2, 1)
 
-    def spectra(self, samples: Floats) -> Floats:
+    def spectra(self, samples: Floats) -> Complexes:
         return np.asarray(self._transform.stft(np.pad(samples, (0, self.length))).T)
 
-    def samples(self, spectra: Floats) -> Floats:
+    def samples(self, spectra: Complexes) -> Floats:
         return np.asarray(self._transform.istft(spectra.T)[: self.count], np.float32)
 
 
-def _power(spectra: ArrayLike) -> Floats:
+def _power(spectra: Complexes) -> Floats:
     return np.asarray(np.abs(spectra) ** 2)
