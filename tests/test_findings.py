@@ -68,7 +68,7 @@ def test_confs_are_paired_with_the_oldest_as_students_paired_test_has_it(tmp_pat
 
 def test_with_nothing_current_the_error_names_the_earlier_output_that_is_stale(tmp_path):
     voices, run_folder = tmp_path / "other run/voices", write_run(tmp_path / "a", {"gmm": decisions(0, 1)}, 1)
-    voices.mkdir(parents=True)
+    stamp_path(voices, True).parent.mkdir(parents=True)
     Stamp("key", "tool.py", {}, inputs={str(tmp_path / "lists"): "changed since"}).write(
         stamp_path(voices, True)
     )
