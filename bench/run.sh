@@ -28,7 +28,7 @@ measure em_pass.py "${hour[@]}" --gaussians 256
 measure ubm.py "${hour[@]}"
 measure speaker_gmms.py --audio "$corpus" --speakers 40 --repeats 2
 measure speaker_gmms.py --audio "$corpus"
-measure nnge.py --frames 5000 --repeats 1
+measure nnge.py --frames 5000
 measure dtw.py --audio "$corpus"
 measure ivector.py --audio "$corpus" --repeats 2 "$kaldi_recipe"
 measure pairs.py

@@ -247,7 +247,9 @@ def test_a_given_nrd_conf_is_used_and_the_frames_are_the_mfcc_confs(corpus, tmp_
 
 
 def test_the_headline_on_real_speakers(corpora, tmp_path):
-    run(RUN, "--corpus", corpora / "timit-sample", "--work", tmp_path, *HEADLINE_ONLY)
+    command = RUN, "--corpus", corpora / "timit-sample", "--work", tmp_path, *HEADLINE_ONLY
+    run(*command)
+    assert "everything is up to date" in run(*command)
     rows = result_rows(tmp_path, experiment="headline") + result_rows(tmp_path, experiment="short_tests")
     values = {(row["system"], row["test_set"], row["metric"]): float(row["value"]) for row in rows}
     assert values == {

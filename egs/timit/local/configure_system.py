@@ -40,7 +40,8 @@ def main(
         )
     write_lines(out_dir.path / NOTES, notes)
     write_lines(out_dir.path / "system.conf", lines)
-    systems = load_settings(ExpertSettings, out_dir.path / "system.conf").systems
-    if any(system.shared.calibration.speakers for system in systems):
+    # Not read back from the draft: that would count as an input, which is gone by the next run.
+    systems = load_settings(ExpertSettings, system_conf).systems
+    if speakers >= CALIBRATED_BACKGROUND and any(system.shared.calibration.speakers for system in systems):
         (out_dir.path / "calibrated").touch()
     return f"wrote {out_dir.final / 'system.conf'}"
