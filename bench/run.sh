@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The table of docs/benchmarks.md: each piece of work beside its peers. It takes up to an hour.
+# The table of docs/benchmarks.md: each piece of work beside its peers. It takes about 40 minutes.
 # If an output disagrees with its peer's, the rest still run, and the run fails at the end.
 #
 #   KALDI_BIN=/path/to/kaldi/bin bench/run.sh LIBRISPEECH KALDI_RECIPE SETUP_MODEL SHERPA_PYTHON
@@ -18,12 +18,12 @@ measure() {
   "$bench/$1" "${@:2}" || failed+=" $1"
 }
 small=(--audio "$corpus" --hours 0.1) hour=(--audio "$corpus" --hours 1 --repeats 1)
-large=(--audio "$corpus" --hours 10 --memory-hours 0.5)
+large=(--audio "$corpus" --hours 10 --memory-hours 0.5 --repeats 2) # the first run may have to compile its loops
 
 measure mfcc.py "${small[@]}"
-measure mfcc.py "${large[@]}" --repeats 1
+measure mfcc.py "${large[@]}"
 measure pitch.py "${small[@]}" --repeats 2
-measure pitch.py "${large[@]}" --repeats 1
+measure pitch.py "${large[@]}"
 measure em_pass.py "${hour[@]}" --gaussians 256
 measure ubm.py "${hour[@]}"
 measure speaker_gmms.py --audio "$corpus" --speakers 40 --repeats 2
