@@ -24,7 +24,7 @@ measure mfcc.py "${small[@]}"
 measure mfcc.py "${large[@]}"
 measure pitch.py "${small[@]}" --repeats 2
 measure pitch.py "${large[@]}"
-measure em_pass.py "${hour[@]}" --gaussians 256
+measure em_pass.py "${hour[@]}" --gaussians 256 --repeats 2 # the first run loads Numba
 measure ubm.py "${hour[@]}"
 measure speaker_gmms.py --audio "$corpus" --speakers 40 --repeats 2
 measure speaker_gmms.py --audio "$corpus"
