@@ -31,7 +31,9 @@ from twosec.report.page import Table
 from twosec.seeds import rng_for
 
 RATE, CORES = harness.RATE, 2
-SPEAKER_SECONDS, DISTINCT_CALLS, LINKED_READERS = 20, 20, 200
+SPEAKER_SECONDS, DISTINCT_CALLS, LINKED_READERS = 20, 10, 200
+TURNS_A_MINUTE = 12
+"""Of each voice: more than enough to fill the minute."""
 SAMPLING_SECONDS = 0.25
 WAYS = ("command", "library")
 LIBRARY = {
@@ -108,8 +110,10 @@ def enrolment(work, options):
 
 
 def calls(work, options):
-    """Two people on one GSM line, whose talk is repeated to the length of a call."""
-    rng, speech = rng_for(0, "calls"), voices(options.corpus, 2 * DISTINCT_CALLS)
+    """Two people on one GSM line. The diariser would spare itself work on speech that is played again, so
+    these are the readers with the most speech."""
+    readers = (np.concatenate(chapters(reader)) for reader in sorted(options.corpus.glob("dev-clean/[0-9]*")))
+    rng, speech = rng_for(0, "calls"), sorted(readers, key=len, reverse=True)
     count = max(round(60 * options.hours / options.call_minutes), 1)
     (folder := work / "calls").mkdir()
     for number in range(count):
@@ -117,9 +121,9 @@ def calls(work, options):
         if number >= DISTINCT_CALLS:
             path.hardlink_to(folder / f"{number % DISTINCT_CALLS}.wav")
             continue
-        write_call(path, speech[2 * number : 2 * number + 2], rng)
+        write_call(path, speech[2 * number : 2 * number + 2], rng, round(TURNS_A_MINUTE * options.call_minutes))
         samples, rate = read_audio(path)
-        write_audio(path, np.resize(samples, round(60 * options.call_minutes * rate)), rate)
+        write_audio(path, samples[: round(60 * options.call_minutes * rate)], rate)
     twosec.Store(work / "sought.db", options.model).enroll("0", (cut(speech[0], 0, SPEAKER_SECONDS), RATE))
     verbs = {"diarize": [folder], "search": [work / "sought.db", "0", folder]}
     for (verb, arguments), way in itertools.product(verbs.items(), options.ways):

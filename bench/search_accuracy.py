@@ -57,9 +57,9 @@ def write_long(path, sought, others, rng):
     return {name: np.array([span for other, span in by_name if other == name]) for name in sought}
 
 
-def write_call(path, voices, rng):
-    """Each voice has four turns of 2 to 5 s."""
-    lengths, starts = rng.uniform(2, 5, (4, len(voices))), rng.uniform(0, 60, len(voices))
+def write_call(path, voices, rng, turns=4):
+    """Each voice has so many turns of 2 to 5 s."""
+    lengths, starts = rng.uniform(2, 5, (turns, len(voices))), rng.uniform(0, 60, len(voices))
     tracks, at = (
         np.zeros((len(voices), round((lengths.sum() + 0.5 * lengths.size + 1) * RATE)), "f"),
         RATE // 2,

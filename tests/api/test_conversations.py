@@ -4,10 +4,11 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import twosec
-from twosec.io.audio import audio_files
+from twosec.io.audio import audio_files, read_audio
 
 
 @pytest.fixture(scope="module")
@@ -52,3 +53,10 @@ def test_one_voice_is_seldom_split(corpora, model):
     files = [*audio_files(corpora / "librispeech/dev-clean")[::6], *audio_files(corpora / "voices")[::12]]
     results = twosec.diarize(*files, model=model)
     assert sum(len(result.voices) == 1 for result in results) >= 0.98 * len(files)
+
+
+@pytest.mark.parametrize("model", ["shipped", "neural"], indirect=True)
+def test_a_looped_announcement_is_one_voice(corpora, model):
+    sounds = map(read_audio, audio_files(corpora / "librispeech/dev-clean")[::100])
+    loops = [(np.tile(samples[:100_037], 4), rate) for samples, rate in sounds]
+    assert {len(result.voices) for result in twosec.diarize(*loops, model=model)} == {1}

@@ -65,6 +65,15 @@ def test_voices_keep_their_numbers_over_many_blocks_in_the_same_memory(monkeypat
     assert peaks[1] < 1.2 * peaks[0]
 
 
+@pytest.mark.parametrize("speakers", [(3, 3), (0, 1, 0, 1)])
+def test_audio_that_is_played_again_adds_no_voice(speakers):
+    (samples, _), truth = talk(*speakers)
+    samples = np.pad(samples, (0, 37))  # so that the copies fall differently on the frames
+    truth = [np.vstack([np.add(turns, n * len(samples) / RATE) for n in range(4)]) for turns in truth]
+    found = diarised((np.tile(samples, 4), RATE))
+    assert len(found) == len(truth) and error_rate(truth, found) < 0.03
+
+
 def test_gain_changes_nothing_and_times_are_the_files():
     (samples, _), truth = talk(*TWO)
     assert error_rate(diarised((samples, RATE)), diarised((samples / 50, RATE)), collar=0) < 0.002

@@ -14,6 +14,7 @@ from twosec.models.subspace.vector_scoring import unit_length
 from twosec.system.diarisation.activity import cut_windows, find_activity
 from twosec.system.diarisation.clustering import cluster_windows, first_clusters
 from twosec.system.diarisation.clusters import Clusters, Cue
+from twosec.system.diarisation.repeats import is_repeat
 from twosec.system.diarisation.resegmentation import NOBODY, resegment
 from twosec.system.diarisation.timbre import Frames, TimbreModel, compute_frames
 from twosec.system.front_ends.base import Speech
@@ -41,7 +42,9 @@ class Block:
         windows = cut_windows(self.activity)
         voiced_before = np.r_[0, np.cumsum(self.activity.pitch.voiced & self.activity.audible)]
         self.windows: Ints = windows[np.diff(voiced_before[windows]).ravel() > 0]
-        """[windows, 2] frames."""
+        """[windows, 2] frames. Speech that is played again has none; resegmentation gives it a voice."""
+        if len(self.windows) > 1:
+            self.windows = self.windows[~is_repeat(self.frames.local, self.windows)]
 
     @cached_property
     def frames(self) -> Frames:
