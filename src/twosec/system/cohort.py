@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twosec.arrays import Floats, stack_padded
+from twosec.arrays import Bools, Floats, stack_padded
 from twosec.errors import UnusableAudio, UserError
 from twosec.evaluation.normalisation import NormalisationSettings, impostor_moments
 from twosec.evaluation.session_cohort import SessionCohort
@@ -63,12 +63,19 @@ def with_cohort(settings: SystemSettings, trained: Sequence[tuple[Backend, Backg
     pools = expert.pooled(among)
     if not norm.sessions:
         return Expert(settings, parts, np.stack([impostor_moments(s, norm.top, same_person) for s in pools]))
-    top = max(round(norm.top * min(len(persons) / norm.sessions, 1)), LEAST_TOP)
+    is_harsh = np.array([impostor.copy > settings.shared.augment.copies for impostor in by_part[0]])
+    sessions = _session_cohort(pools, same_person, is_harsh, norm)
+    return Expert(settings, parts, np.empty((len(pools), 0, 2)), sessions=sessions)
+
+
+def _session_cohort(
+    pools: Sequence[Floats], same_person: Bools, is_harsh: Bools, norm: NormalisationSettings
+) -> SessionCohort:
+    """From each pool's scores of the cohort against a sample of itself."""
+    top = max(round(norm.top * min(len(is_harsh) / norm.sessions, 1)), LEAST_TOP)
     own = np.hstack([impostor_moments(scores.T, top, same_person.T) for scores in pools])
     least = np.percentile(own, norm.floor, axis=0) if norm.floor else np.full(own.shape[1], -np.inf)
-    is_harsh = np.array([impostor.copy > settings.shared.augment.copies for impostor in by_part[0]])
-    sessions = SessionCohort(is_harsh, top, least)
-    return Expert(settings, parts, np.empty((len(pools), 0, 2)), sessions=sessions)
+    return SessionCohort(is_harsh, top, least)
 
 
 def _part(backend: Backend, background: Background, impostors: Sequence[_Impostor]) -> Part:
