@@ -121,7 +121,9 @@ def calls(work, options):
         if number >= DISTINCT_CALLS:
             path.hardlink_to(folder / f"{number % DISTINCT_CALLS}.wav")
             continue
-        write_call(path, speech[2 * number : 2 * number + 2], rng, round(TURNS_A_MINUTE * options.call_minutes))
+        write_call(
+            path, speech[2 * number : 2 * number + 2], rng, round(TURNS_A_MINUTE * options.call_minutes)
+        )
         samples, rate = read_audio(path)
         write_audio(path, samples[: round(60 * options.call_minutes * rate)], rate)
     twosec.Store(work / "sought.db", options.model).enroll("0", (cut(speech[0], 0, SPEAKER_SECONDS), RATE))

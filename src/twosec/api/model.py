@@ -10,7 +10,6 @@ import logging
 import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path, PurePath
@@ -23,7 +22,7 @@ from twosec.api.clips import AnyPath
 from twosec.api.home import default_model_folder
 from twosec.api.results import Band, Candidate
 from twosec.api.screened import Screened
-from twosec.api.workers import in_workers, thread_count
+from twosec.api.workers import in_workers, on_threads, thread_count
 from twosec.arrays import Floats
 from twosec.errors import UserError
 from twosec.features.augment.channels import TELEPHONE_RATE
@@ -228,7 +227,9 @@ class Model:
     def _sessions(self, band: Band, screened: Screened) -> list[Features]:
         if (key := self._key(band)) not in screened.sessions:
             system = self.system(band)
-            screened.sessions[key] = system.extractor.of_enrolment(self._conditioned(band, screened))
+            screened.sessions[key] = system.extractor.of_enrolment(
+                self._conditioned(band, screened), on_threads
+            )
             if not system.gate:  # the first is the recording itself, just as a test has it
                 screened.features[key] = screened.sessions[key][0]
         return screened.sessions[key]
@@ -246,9 +247,7 @@ class Model:
         for band, _ in work:  # a store's files can be read on this thread alone
             self.system(band)
             self._key(band)
-        with ThreadPoolExecutor(thread_count()) as threads:
-            apply = threads.map if min(thread_count(), len(work)) > 1 else map
-            list(apply(lambda pair: function(*pair), work))
+        on_threads(lambda pair: function(*pair), work)
 
     def _network_system(self) -> System | None:
         return self.system(self.bands[0]) if NETWORK_FILE in self.files else None

@@ -11,7 +11,8 @@ import sys
 import threading
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeVar
 
@@ -44,6 +45,14 @@ class _Outcome(NamedTuple):
 def thread_count() -> int:
     """This process's share of the cores."""
     return max(cores() // _sharing_the_cores, 1)
+
+
+def on_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """As `map`, for work that frees Python's lock. Later items are made while the first are worked on."""
+    if thread_count() == 1:
+        return list(map(function, items))
+    with ThreadPoolExecutor(thread_count()) as threads:
+        return list(threads.map(function, items))
 
 
 def in_workers(

@@ -1,6 +1,7 @@
 """The front half of a system: conditioned speech in, features out. It needs no trained back end."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -43,6 +44,10 @@ class Features:
     """By the number of a part, what its back end would make of this test, where that is already known."""
 
 
+Mapper = Callable[[Callable[[Speech], Features], Iterable[Speech]], Iterable[Features]]
+"""`map`, or the like on threads."""
+
+
 @dataclass(frozen=True, eq=False)
 class Extractor:
     experts: list[SystemSettings]
@@ -75,11 +80,10 @@ class Extractor:
         speech = speech._replace(samples=levelled(suppress_impulses(speech.samples)))
         return replace(self.of_recording(self.gate.choose(speech), speech), speech=speech)
 
-    def of_enrolment(self, speech: Speech) -> list[Features]:
+    def of_enrolment(self, speech: Speech, apply: Mapper = map) -> list[Features]:
         """For every expert, as any of them may get a test."""
-        whole, *others = (
-            features for expert in range(len(self.experts)) for features in self.with_copies(expert, speech)
-        )
+        by_expert = (self.with_copies(expert, speech, apply) for expert in range(len(self.experts)))
+        whole, *others = itertools.chain(*by_expert)
         if self.gate:
             # The gate takes some thin voices for calls, so the recording's bandwidth has a say too.
             is_call = not speech.was_wider and self.gate.choose(speech) == self.telephone_expert
@@ -104,11 +108,16 @@ class Extractor:
         traits = np.append(profile, text_signature(speech.samples, speech.rate)).round(3)
         return replace(features, traits=tuple(traits.tolist()))
 
-    def with_copies(self, expert: int, speech: Speech) -> list[Features]:
+    def with_copies(self, expert: int, speech: Speech, apply: Mapper = map) -> list[Features]:
         """An enrolment recording, then its degraded cuts."""
+
+        def features(version: Speech) -> Features:
+            if version is speech:
+                return self.of_recording(expert, speech)
+            return replace(self.for_expert(expert, version), measures={IS_COPY: 1.0})
+
         copies = enrolment_copies(speech, self.experts[expert].shared)
-        marked = (replace(self.for_expert(expert, copy), measures={IS_COPY: 1.0}) for copy in copies)
-        return [self.of_recording(expert, speech), *marked]
+        return list(apply(features, itertools.chain([speech], copies)))
 
 
 def side_of(sessions: Sequence[Features]) -> Floats:
