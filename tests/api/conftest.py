@@ -34,6 +34,11 @@ def tiny_model(tmp_path_factory, background, tiny_confs):
     return folder
 
 
+@pytest.fixture
+def model(request):
+    return twosec.Model.shipped() if request.param == "shipped" else request.getfixturevalue("neural_model")
+
+
 @pytest.fixture(scope="session")
 def three_enrolled(tmp_path_factory, tiny_model):
     path = tmp_path_factory.mktemp("store") / "voices"

@@ -27,11 +27,6 @@ def sets(yardstick, corpora, tmp_path_factory):
     return {path.name: path for path in (*made.iterdir(), *(corpora / "conversations").iterdir())}
 
 
-@pytest.fixture
-def model(request):
-    return twosec.Model.shipped() if request.param == "shipped" else request.getfixturevalue("neural_model")
-
-
 @pytest.mark.parametrize(
     ("model", "name", "greatest_der"),
     [

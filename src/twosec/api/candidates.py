@@ -2,15 +2,41 @@
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from twosec.api import rows
 from twosec.api.database import Database
+from twosec.api.decisions import MIN_MATCH_THRESHOLD
 from twosec.api.model import Model
-from twosec.api.results import Band, Candidate
+from twosec.api.results import Band, Candidate, Recording
 from twosec.api.screened import Screened
+from twosec.api.shared_audio import LEAST_SECONDS, without_shared
 from twosec.errors import UserError
+
+SPEAKERS_IN_MEMORY = 4
+
+
+def score_own_speech(
+    database: Database, model: Model, tests: Sequence[Screened], name: str | None = None
+) -> list[tuple[Recording, list[Candidate]]]:
+    """As `score_enrolled`, but a test that would match loses any audio that it shares with that speaker."""
+
+    @lru_cache(maxsize=SPEAKERS_IN_MEMORY)
+    def speech(speaker: str) -> list[Screened]:
+        with database.transaction() as connection:
+            return [*rows.read_speech(connection, speaker).values()]
+
+    def settled(test: Screened, candidates: list[Candidate]) -> tuple[Recording, list[Candidate]]:
+        best = max(candidates, key=lambda candidate: candidate.log10_lr, default=None)
+        if best is None or best.log10_lr < MIN_MATCH_THRESHOLD or test.seconds < LEAST_SECONDS:
+            return test.recording, candidates
+        if (rest := without_shared(test, speech(best.name))) is test:
+            return test.recording, candidates
+        return settled(rest, *score_enrolled(database, model, [rest], name))
+
+    return [*map(settled, tests, score_enrolled(database, model, tests, name))]
 
 
 def score_enrolled(

@@ -1,5 +1,6 @@
 """Recordings with nobody enrolled: against each other, or as vectors."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -7,23 +8,33 @@ from typing import NamedTuple
 import numpy as np
 
 from twosec.api.clips import AnyPath, Audio, Clip, all_clips, single_clip
-from twosec.api.decisions import check_threshold, match_threshold
+from twosec.api.decisions import MIN_MATCH_THRESHOLD, check_threshold, match_threshold
 from twosec.api.model import Model, Voiceprint
 from twosec.api.results import Band, Comparison, Linking, Recording
 from twosec.api.screened import Screened, screen_again, screen_single_speaker, screen_voices
-from twosec.arrays import Floats
+from twosec.api.shared_audio import only_frames, without_shared
+from twosec.arrays import Bools, Floats, Ints
 from twosec.errors import UnusableAudio
 from twosec.evaluation.linking import PairScorer, cluster_recordings, score_all_pairs
+from twosec.features.copies import own_frames
 from twosec.progress import progress
+
+MATCHES_HEARD = 2
+"""Of each voice that is linked, so many of its best matches are searched for audio that they share."""
 
 
 class _Item(NamedTuple):
     """One voice of a recording to be linked."""
 
+    clip: int
+    """Its place among the clips."""
     recording: Recording
     voiceprint: Voiceprint
+    soundprint: Ints
     test: Screened | None
     """Its vectors. With a system that has none, the audio is read again, so that memory holds no frames."""
+    speech: Screened | None
+    """Only where reading the audio again would not give it."""
 
 
 def compare(
@@ -33,6 +44,8 @@ def compare(
     check_threshold(threshold)
     loaded, clips = Model.load(model), [single_clip(a), single_clip(b)]
     pair = [loaded.checked(screen_single_speaker(clip, loaded.diariser)) for clip in clips]
+    if not any(screened.recording.problem for screened in pair):
+        pair = [without_shared(pair[0], pair[1:]), without_shared(pair[1], pair[:1])]
     recordings = [screened.recording for screened in pair]
     if any(recording.problem for recording in recordings):
         return Comparison(recordings, "cannot tell")
@@ -52,19 +65,24 @@ def link(
     """Group recordings by speaker. A folder stands for its files, and each voice in one is an item."""
     check_threshold(threshold)
     loaded, clips = Model.load(model), all_clips(audio)
-    by_clip = loaded.map(partial(_items, loaded), clips, "voices", jobs)
-    items = [(number, item) for number, of_clip in enumerate(by_clip) for item in of_clip]
-    left_out = [item.recording for _, item in items if item.recording.problem]
-    if not (kept := [(number, item) for number, item in items if not item.recording.problem]):
+    by_clip = loaded.map(partial(_items, loaded, clips), range(len(clips)), "voices", jobs)
+    items, left_out = _usable(itertools.chain.from_iterable(by_clip))
+    ratios = _item_ratios(loaded, clips, items)
+    if shared := _sharing_audio(items, ratios):
+
+        def rest(place: int) -> _Item:
+            speech = only_frames(_speech(clips, items[place]), shared[place])
+            return _item(loaded, items[place].clip, speech, keep_speech=True)
+
+        rests = dict(zip(shared, loaded.map(rest, list(shared), "shared audio", jobs), strict=True))
+        items, refused = _usable(rests.get(place, item) for place, item in enumerate(items))
+        ratios, left_out = _item_ratios(loaded, clips, items), left_out + refused
+    if not items:
         return Linking([], left_out, None, loaded.population)
-    tests = (
-        item.test or screen_again(clips[number], item.recording) for number, item in progress(kept, "pairs")
-    )
-    ratios = _log10_lrs(loaded, [item.voiceprint for _, item in kept], tests).astype(np.float32)
-    clustering = cluster_recordings(ratios, match_threshold(threshold), [str(number) for number, _ in kept])
+    clustering = cluster_recordings(ratios, match_threshold(threshold), [str(item.clip) for item in items])
     labels = clustering.labels
     groups = [
-        [kept[place][1].recording for place in np.flatnonzero(labels == label)] for label in np.unique(labels)
+        [items[place].recording for place in np.flatnonzero(labels == label)] for label in np.unique(labels)
     ]
     return Linking(groups, left_out, clustering.threshold, loaded.population)
 
@@ -81,20 +99,51 @@ def embed(audio: Audio, *, model: AnyPath | Model | None = None) -> Floats:
     return loaded.system(loaded.bands[-1]).embed((screened.samples, screened.rate))
 
 
-def _items(model: Model, clip: Clip) -> list[_Item]:
-    items = []
-    for side in map(model.checked, screen_voices(clip, model.diariser)):
-        if side.recording.problem:
-            items.append(_Item(side.recording, {}, None))
-            continue
-        voiceprint = model.enroll([side])
-        side.sessions.clear()
-        test = side if clip.is_pipe else None
-        if all(model.prepare_test(band, side, voiceprint) for band in voiceprint):
-            test = Screened(side.recording)
-            test.features.update(side.features)
-        items.append(_Item(side.recording, voiceprint, test))
-    return items
+def _items(model: Model, clips: Sequence[Clip], place: int) -> list[_Item]:
+    sides = screen_voices(clips[place], model.diariser)
+    return [_item(model, place, model.checked(side), clips[place].is_pipe) for side in sides]
+
+
+def _item(model: Model, clip: int, side: Screened, keep_speech: bool) -> _Item:
+    if side.recording.problem:
+        return _Item(clip, side.recording, {}, np.empty(0, np.int8), None, None)
+    voiceprint, test = model.enroll([side]), None
+    side.sessions.clear()
+    if all(model.prepare_test(band, side, voiceprint) for band in voiceprint):
+        test = Screened(side.recording)
+        test.features.update(side.features)
+    return _Item(clip, side.recording, voiceprint, side.soundprint, test, side if keep_speech else None)
+
+
+def _usable(items: Iterable[_Item]) -> tuple[list[_Item], list[Recording]]:
+    """Those that can be linked, and the recordings of the rest."""
+    items = list(items)
+    problems = [item.recording for item in items if item.recording.problem]
+    return [item for item in items if not item.recording.problem], problems
+
+
+def _speech(clips: Sequence[Clip], item: _Item) -> Screened:
+    return item.speech or screen_again(clips[item.clip], item.recording)
+
+
+def _item_ratios(model: Model, clips: Sequence[Clip], items: Sequence[_Item]) -> Floats:
+    tests = (item.test or _speech(clips, item) for item in progress(items, "pairs"))
+    return _log10_lrs(model, [item.voiceprint for item in items], tests).astype(np.float32)
+
+
+def _sharing_audio(items: Sequence[_Item], ratios: Floats) -> dict[int, Bools]:
+    """By place, the frames that are an item's own, if it shares others with one of its best matches.
+
+    That match may be an announcer's voice alone, so here it makes no difference if one holds all the other.
+    """
+    shared = {}
+    for place, (item, row) in enumerate(zip(items, ratios, strict=True)):
+        matches = np.flatnonzero((row >= MIN_MATCH_THRESHOLD) & (np.arange(len(row)) != place))
+        for other in matches[np.argsort(-row[matches], kind="stable")[:MATCHES_HEARD]]:
+            if (own := own_frames(item.soundprint, items[other].soundprint)) and own[0].any():
+                shared[place] = own[0]
+                break
+    return shared
 
 
 def _log10_lrs(model: Model, voiceprints: Sequence[Voiceprint], tests: Iterable[Screened]) -> Floats:

@@ -1,6 +1,7 @@
 """From a clip to the screened speech of each voice, or the reason why there is none."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -8,9 +9,10 @@ import numpy as np
 from twosec.api.clips import Clip
 from twosec.api.results import Recording
 from twosec.api.voices import find_voices, opened, refusal, voice_name, when
-from twosec.arrays import Floats
+from twosec.arrays import Floats, Ints
 from twosec.errors import UserError
 from twosec.features.augment.channels import TELEPHONE_RATE
+from twosec.features.copies import soundprint
 from twosec.features.framing import resample
 from twosec.features.vad.bandwidth import WIDEBAND_HZ, WIDEBAND_RATE
 from twosec.features.vad.quality import measure_quality
@@ -47,6 +49,10 @@ class Screened:
     def seconds(self) -> float:
         return len(self.samples) / self.rate
 
+    @cached_property
+    def soundprint(self) -> Ints:
+        return soundprint(self.samples, self.rate)
+
     @property
     def is_wideband(self) -> bool:
         quality = self.recording.quality
@@ -80,7 +86,7 @@ def screen_single_speaker(clip: Clip, diariser: Diariser | None = None) -> Scree
         problem = f"it has speech on {len(speaking)} different channels; choose a channel"
     else:
         listed = "; ".join(f"{voice_name(recording)}, {when(recording)}" for recording in speaking)
-        problem = f"it has {len(speaking)} voices ({listed}); choose one with --voice N"
+        problem = f"it has {len(speaking)} voices ({listed}); choose one with --voice N, or give --speakers 1"
     return Screened.refused(whole, problem)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from twosec.api.candidates import score_enrolled
+from twosec.api.candidates import score_own_speech
 from twosec.api.clips import Audio, Clip
 from twosec.api.database import Database
 from twosec.api.decisions import MIN_MATCH_THRESHOLD
@@ -55,8 +55,8 @@ def ranked(model: Model, scored: Sequence[Scored], given: float | None) -> tuple
 def score_tests(database: Database, model: Model, name: str, tests: Iterable[Screened]) -> Iterator[Scored]:
     for block in batches(map(model.checked, tests), PASSAGES_PER_BLOCK):
         model.prepare_features(block)
-        for test, candidates in zip(block, score_enrolled(database, model, block, name), strict=True):
-            yield test.recording, next(iter(candidates), None)
+        for recording, candidates in score_own_speech(database, model, block, name):
+            yield recording, next(iter(candidates), None)
 
 
 def _threshold(model: Model, scored: Sequence[Scored], given: float | None) -> float:

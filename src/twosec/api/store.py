@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from twosec.api import rows
-from twosec.api.candidates import score_enrolled
+from twosec.api.candidates import score_enrolled, score_own_speech
 from twosec.api.clips import AnyPath, Audio, Clip, all_clips, clips_by_speaker, single_clip
 from twosec.api.database import Database
 from twosec.api.decisions import check_threshold, identification
@@ -84,9 +84,9 @@ class Store:
         model = self.model
         by_clip = model.map(partial(_tests, model), all_clips(audio), "recordings", jobs)
         return [
-            identification(test.recording, candidates, threshold, top, model.greatest_log10_lr(candidates))
+            identification(recording, candidates, threshold, top, model.greatest_log10_lr(candidates))
             for block in batches(itertools.chain.from_iterable(by_clip), TESTS_PER_BLOCK)
-            for test, candidates in zip(block, score_enrolled(self._database, model, block), strict=True)
+            for recording, candidates in score_own_speech(self._database, model, block)
         ]
 
     def verify(self, name: str, audio: Audio, *, threshold: float | None = None) -> Comparison:

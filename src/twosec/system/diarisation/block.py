@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twosec.arrays import Floats, Ints
+from twosec.features.copies import is_repeat
 from twosec.features.framing import resample
 from twosec.features.vad.spans import FRAMES_PER_SECOND, find_runs
 from twosec.models.gmm.ubm import split
@@ -14,7 +15,6 @@ from twosec.models.subspace.vector_scoring import unit_length
 from twosec.system.diarisation.activity import cut_windows, find_activity
 from twosec.system.diarisation.clustering import cluster_windows, first_clusters
 from twosec.system.diarisation.clusters import Clusters, Cue
-from twosec.system.diarisation.repeats import is_repeat
 from twosec.system.diarisation.resegmentation import NOBODY, resegment
 from twosec.system.diarisation.timbre import Frames, TimbreModel, compute_frames
 from twosec.system.front_ends.base import Speech
