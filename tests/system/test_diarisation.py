@@ -74,6 +74,12 @@ def test_audio_that_is_played_again_adds_no_voice(speakers):
     assert len(found) == len(truth) and error_rate(truth, found) < 0.03
 
 
+def test_a_voice_that_grows_faint_stays_one():
+    samples = talk(*(3,) * 8)[0][0].copy()
+    samples[len(samples) // 2 :] /= 10
+    assert len(diarised((samples, RATE))) == 1
+
+
 def test_gain_changes_nothing_and_times_are_the_files():
     (samples, _), truth = talk(*TWO)
     assert error_rate(diarised((samples, RATE)), diarised((samples / 50, RATE)), collar=0) < 0.002

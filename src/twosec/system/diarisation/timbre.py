@@ -67,6 +67,7 @@ def compute_frames(samples: Floats, rate: int, activity: Activity) -> Frames:
     features, weights = np.hstack([cepstra, nrd]), activity.audible[:, None] + 1e-3
     means = running_sums(features * weights, RUNNING_MEAN_REACH) / running_sums(weights, RUNNING_MEAN_REACH)
     local = (features - means).astype(np.float32)
+    features[:, 0] = local[:, 0]  # or a speaker who turns away from the microphone would be another
     alignment = np.hstack([local[:, :ALIGNMENT_CEPSTRA], deltas[:, :ALIGNMENT_CEPSTRA]])
     return Frames(features, local, alignment, activity.audible)
 
