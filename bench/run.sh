@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The table of docs/benchmarks.md: each piece of work beside its peers. It takes about 40 minutes.
+# The table of docs/benchmarks.md: each piece of work beside its peers. It takes about an hour.
 # If an output disagrees with its peer's, the rest still run, and the run fails at the end.
 #
 #   KALDI_BIN=/path/to/kaldi/bin bench/run.sh LIBRISPEECH KALDI_RECIPE SETUP_MODEL SHERPA_PYTHON
@@ -40,6 +40,7 @@ measure command_start.py --audio "$corpus" --hours 0 --model "$model"
 measure command_bulk.py "$corpus" --speakers 20
 measure command_bulk.py "$corpus" --speakers 20 --model "$model"
 measure command_bulk.py "$corpus" --hours 10 --files 500 5000 --ways command
-measure command_bulk.py "$corpus" --hours 1 --files 500 --ways library --model "$model"
+measure command_bulk.py "$corpus" --hours 10 --files 500 5000 --ways command --model "$model"
+measure command_bulk.py "$corpus" --hours 0.5 --files 500 --ways library
 
 [[ ! $failed ]] || { echo "failed:$failed" >&2 && exit 1; }

@@ -155,6 +155,21 @@ def test_a_suspect_is_weighed_once_their_voice_is_chosen_and_a_rerun_keeps_the_c
     assert not [path for path in out.rglob("*") if path.stat().st_mode & 0o077]
 
 
+@pytest.mark.usefixtures("slow")
+def test_strangers_who_share_a_greeting_get_no_ratio(work, tmp_path):
+    case = work / "data/synthetic"
+    calls = {who: soundfile.read(case / f"calls/{call}.wav")[0] for call, who in rows(case / "truth.csv")[1:]}
+    options = ["--reference", case / "reference", "--labels", "speech", "--work", tmp_path / "out"]
+    for role, speaker in (("known", "speaker1"), ("questioned", "speaker4")):
+        samples = np.concatenate([calls["speaker2"][: 3 * 8000], calls[speaker]])
+        soundfile.write(tmp_path / f"{role}.wav", samples, 8000)
+        (tmp_path / f"{role}.txt").write_text(f"0\t{len(samples) / 8000}\tspeech\n")
+        options += [f"--{role}", tmp_path / f"{role}.wav"]
+    assert "such as a greeting" in run(RECIPE, *options, "--stop-stage", 5, "--nj", 1)
+    header, weighed = rows(tmp_path / "out/exp/questioned.csv")
+    assert weighed[header.index("log10_lr")] == ""
+
+
 def test_a_case_recording_in_the_reference_is_an_error(work, tmp_path):
     case = work / "data/synthetic"
     shutil.copytree(case / "reference/other1", tmp_path / "reference/other1")

@@ -11,7 +11,7 @@ import numpy as np
 
 from twosec.api.screened import Screened
 from twosec.arrays import Bools
-from twosec.features.copies import LEAST_OWN_FRAMES, PROBE_FRAMES, own_frames
+from twosec.features.copies import LEAST_OWN_FRAMES, PROBE_FRAMES, diverge, own_frames
 from twosec.features.vad.quality import measure_quality
 from twosec.features.vad.spans import FRAMES_PER_SECOND, find_runs
 from twosec.system.conditioning import within_spans
@@ -28,7 +28,7 @@ def without_shared(screened: Screened, others: Iterable[Screened]) -> Screened:
     """
     kept = np.ones(len(screened.soundprint), bool)
     for other in others:
-        if (own := own_frames(screened.soundprint, other.soundprint)) and _places(own[0]) & _places(own[1]):
+        if (own := own_frames(screened.soundprint, other.soundprint)) and diverge(*own):
             kept &= own[0]
     return screened if kept.all() else only_frames(screened, kept)
 
@@ -42,11 +42,3 @@ def only_frames(screened: Screened, kept: Bools) -> Screened:
         return Screened.refused(screened.recording, problem)
     quality = replace(whole, seconds=rest.seconds, speech_seconds=rest.speech_seconds)
     return Screened(replace(screened.recording, quality=quality), samples, screened.rate)
-
-
-def _places(is_own: Bools) -> set[str]:
-    """Where a recording has audio of its own. Two cuts of one recording never have it on the same side."""
-    return {
-        "before" if first == 0 else "after" if end == len(is_own) else "between"
-        for first, end in find_runs(is_own).tolist()
-    }

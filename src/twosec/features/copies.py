@@ -9,7 +9,7 @@ import numpy as np
 from twosec.arrays import Bools, Floats, Ints
 from twosec.features.framing import resample
 from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
-from twosec.features.vad.spans import drop_short, mark_runs
+from twosec.features.vad.spans import drop_short, find_runs, mark_runs
 
 CEPSTRA = 13
 TELEPHONE_CEPSTRA = CepstraSettings(
@@ -51,6 +51,18 @@ def own_frames(first: Ints, second: Ints) -> tuple[Bools, Bools] | None:
         _uncovered(len(first), starts[is_copy.any(axis=1)]),
         _uncovered(len(second), others[is_copy.any(axis=0)]),
     )
+
+
+def diverge(first_own: Bools, second_own: Bools) -> bool:
+    """Whether both have audio of their own on one side of what they share, unlike two cuts of a sound."""
+
+    def sides(is_own: Bools) -> set[str]:
+        runs = find_runs(is_own).tolist()
+        return {
+            "before" if first == 0 else "after" if end == len(is_own) else "within" for first, end in runs
+        }
+
+    return bool(sides(first_own) & sides(second_own))
 
 
 def is_repeat(cepstra: Floats, windows: Ints) -> Bools:

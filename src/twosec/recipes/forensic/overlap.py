@@ -1,4 +1,4 @@
-"""Finding the case in its own reference: a copy of a recording, or one of its speakers."""
+"""What stands twice in a case: a recording or speaker of it in the reference, or a greeting in two calls."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from twosec.arrays import Floats
 from twosec.errors import UserError
 from twosec.evaluation.calibration import fit_calibration
 from twosec.features.augment.channels import TELEPHONE_RATE
+from twosec.features.copies import diverge, own_frames, soundprint
 from twosec.features.framing import resample
 from twosec.recipes.forensic.case import Case
 from twosec.recipes.forensic.pairings import Pairing
@@ -46,6 +47,22 @@ def shares_audio(first: Floats, second: Floats) -> bool:
         if (products**2 > COPY_CORRELATION**2 * energies * (excerpt @ excerpt)).any() and excerpt.any():
             return True
     return False
+
+
+def sharing_audio(case: Case, pairing: Pairing) -> set[str]:
+    """The case's recordings that have some audio in common with the one most like them, and go on apart."""
+    models, tests = pairing.sides[0].case, pairing.sides[-1].case
+    keys, found = {*models.keys, *tests.keys}, set[str]()
+    sounds = read_speech((recording for recording in case.data.utterances if recording.id in keys), {})
+    prints = {key: soundprint(samples, rate) for key, samples, rate in sounds}
+    scores = pairing.population.scorer.score(models.vectors, tests.vectors)
+    scores[np.equal.outer(models.keys, tests.keys)] = -np.inf
+    by_row, by_column = enumerate(scores.argmax(axis=1)), enumerate(scores.argmax(axis=0))
+    for row, column in {*by_row, *((row, column) for column, row in by_column)}:
+        pair = models.keys[row], tests.keys[column]
+        if (own := own_frames(*map(prints.__getitem__, pair))) and diverge(*own):
+            found.update(pair)
+    return found
 
 
 def matching_speakers(case: Case, pairing: Pairing) -> dict[str, list[str]]:

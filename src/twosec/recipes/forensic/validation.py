@@ -14,7 +14,7 @@ from twosec.io.formats.model_file import load_arrays, save_arrays
 from twosec.io.text import NOTES, write_lines
 from twosec.recipes.forensic.case import KNOWN, QUESTIONED, Case
 from twosec.recipes.forensic.coverage import joins_men_and_women, uncovered
-from twosec.recipes.forensic.overlap import matching_speakers, refuse_copies
+from twosec.recipes.forensic.overlap import matching_speakers, refuse_copies, sharing_audio
 from twosec.recipes.forensic.pairings import Pairing
 from twosec.recipes.forensic.reference_population import (
     MIN_CALIBRATION_SPEAKERS,
@@ -36,6 +36,10 @@ USELESS = "the reference's speakers can't be told apart in its condition; it nee
 NEEDS_NETWORK = (
     "it differs from the reference in band or noise; it needs a reference recorded as the calls were, or the "
     "network of `twosec setup`, with which a simulation can bridge that"
+)
+SHARED_AUDIO = (
+    "part of it is the same audio as in another of the case's recordings, such as a greeting; it needs a "
+    "label file that leaves that part out"
 )
 SHARED_CONDITION = (
     "the calls share a condition that makes even men and women alike; it needs a reference recorded with the "
@@ -68,6 +72,7 @@ def validate(case: Case, pairing: Pairing) -> Validation:
     if not (most := min(population.max_recordings, MAX_RECORDINGS)):
         return Validation({}, {})
     refusals = {key: reason for side in pairing.sides for key, reason in uncovered(side).items()}
+    refusals |= dict.fromkeys(sorted(sharing_audio(case, pairing)), SHARED_AUDIO)
     counts: Sequence[int] = range(1, most + 1) if case.having(QUESTIONED) else [1]
     if known := case.having(KNOWN):
         counts = [min(max(len(set(known) - set(refusals)), 1), most)]
