@@ -126,7 +126,8 @@ def calls(work, options):
         )
         samples, rate = read_audio(path)
         write_audio(path, samples[: round(60 * options.call_minutes * rate)], rate)
-    twosec.Store(work / "sought.db", options.model).enroll("0", (cut(speech[0], 0, SPEAKER_SECONDS), RATE))
+    sought = twosec.Clip((cut(speech[0], 0, SPEAKER_SECONDS), RATE), speakers=1)
+    twosec.Store(work / "sought.db", options.model).enroll("0", sought)
     verbs = {"diarize": [folder], "search": [work / "sought.db", "0", folder]}
     for (verb, arguments), way in itertools.product(verbs.items(), options.ways):
         figures = measure(way, options.model, verb, *arguments)
