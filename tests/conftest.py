@@ -29,7 +29,7 @@ def require(present, reason):
 
 @pytest.fixture(scope="session")
 def slow():
-    """For tests that run a recipe or a training again, which would take a plain run past three minutes."""
+    """For tests that run a whole recipe or training, which would take a plain run past three minutes."""
     require(os.environ.get("TWOSEC_TEST_SLOW"), "is slow: set TWOSEC_TEST_SLOW=1")
 
 

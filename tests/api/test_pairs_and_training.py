@@ -30,6 +30,7 @@ def test_link_splits_calls_and_lists_what_it_leaves_out(tmp_path, tiny_model):
     assert twosec.link(noise(), model=tiny_model).groups == []
 
 
+@pytest.mark.usefixtures("slow")
 def test_calls_train_a_telephone_model_only(tmp_path, tiny_confs):
     for speaker in range(100, 112):
         write(tmp_path / "calls" / str(speaker) / "a.wav", narrow(said(speaker, 0, 4)))

@@ -119,6 +119,7 @@ def test_features_depend_on_their_own_code_wherever_the_checkout_lies(checkout, 
         assert "up to date" not in run_copy(*command)
 
 
+@pytest.mark.usefixtures("slow")
 def test_a_recipe_redoes_just_what_an_edit_reaches(checkout, tmp_path):
     run_copy, edit = checkout
     (tmp_path / "corpus").mkdir()

@@ -41,6 +41,7 @@ def test_kills_lose_nothing(timit, tmp_path):
     assert outcome(tmp_path) == expected
 
 
+@pytest.mark.usefixtures("slow")
 def test_a_second_run_in_the_same_folder_waits(timit, tmp_path):
     command, expected = timit
     printed = "".join(process.communicate()[0] for process in [start(*command, tmp_path) for _ in range(2)])

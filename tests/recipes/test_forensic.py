@@ -24,7 +24,7 @@ def figure(work, system, test_set, metric):
 
 
 @pytest.fixture(scope="module")
-def work(tmp_path_factory):
+def work(slow, tmp_path_factory):
     folder = tmp_path_factory.mktemp("case $1 é")
     (folder / "few.conf").write_text("--pairs=2\n")
     run(RECIPE, "--work", folder, "--nj", 1, "--thesis-config", folder / "few.conf")
@@ -67,7 +67,6 @@ def test_the_report_holds_what_an_examiner_needs(work):
     assert result_rows(work, test_set="reference_2", metric="cllr")  # for candidates with several calls
 
 
-@pytest.mark.usefixtures("slow")
 def test_a_ratio_depends_on_neither_the_truth_nor_the_other_calls_nor_the_files_form(work, tmp_path):
     case, calls = work / "data/synthetic", tmp_path / "calls"
     calls.mkdir()
@@ -99,7 +98,6 @@ def test_a_ratio_depends_on_neither_the_truth_nor_the_other_calls_nor_the_files_
     assert "<b>" not in page
 
 
-@pytest.mark.usefixtures("slow")
 def test_too_small_a_reference_gives_rankings_and_no_ratios(work, tmp_path):
     case = work / "data/synthetic"
     shutil.copytree(case / "reference/other1", tmp_path / "few/other1")
@@ -155,7 +153,6 @@ def test_a_suspect_is_weighed_once_their_voice_is_chosen_and_a_rerun_keeps_the_c
     assert not [path for path in out.rglob("*") if path.stat().st_mode & 0o077]
 
 
-@pytest.mark.usefixtures("slow")
 def test_strangers_who_share_a_greeting_get_no_ratio(work, tmp_path):
     case = work / "data/synthetic"
     calls = {who: soundfile.read(case / f"calls/{call}.wav")[0] for call, who in rows(case / "truth.csv")[1:]}
@@ -178,7 +175,6 @@ def test_a_case_recording_in_the_reference_is_an_error(work, tmp_path):
     assert "is a copy of the case's" in run(RECIPE, *options, fails=True)
 
 
-@pytest.mark.usefixtures("slow")
 def test_other_features_for_the_thesis_stand_beside_the_first_and_change_no_ratio(work):
     before = (work / "exp/pairs.csv").read_bytes()
     confs = ["--mfcc-config", "conf/mfcc_kaldi.conf", "--nrd-config", "conf/nrd_telephone.conf"]

@@ -32,6 +32,7 @@ def corpus(tmp_path_factory):
     return corpus
 
 
+@pytest.mark.usefixtures("slow")
 def test_the_recipe_runs_a_users_conf_and_gives_the_same_scores_with_any_jobs_or_trials(corpus, tmp_path):
     (conf := tmp_path / "my system.conf").write_text(CONF)
     common = ("--corpus", corpus, "--systems", conf, "--plots", "false")

@@ -10,7 +10,7 @@ from twosec.recipes.noise.report import verdicts
 
 
 @pytest.fixture(scope="module")
-def work(root, tmp_path_factory):
+def work(slow, root, tmp_path_factory):
     """A short run. A second small GMM-UBM stands in for `robust`, which is tested elsewhere."""
     folder = tmp_path_factory.mktemp("noise recipe")
     (folder / "other.conf").write_text(

@@ -167,6 +167,7 @@ def test_models_of_any_size_join_fixed_ones_in_a_saved_system(voices, tmp_path):
     assert scores(a="dtw", b="embedding", c="dtw") == pytest.approx((2 * dtw + embedding) / 3, abs=1e-3)
 
 
+@pytest.mark.usefixtures("slow")
 def test_the_recipe_runs_a_users_folder_and_lists_what_it_left_out(voices, tmp_path):
     corpus = shutil.copytree(voices, tmp_path / "my corpus")
     soundfile.write(corpus / "test/s001/phrase1_9.wav", np.zeros(16000), 16000)

@@ -120,6 +120,7 @@ def test_a_bad_label_file_is_named_with_its_line(tmp_path):
         read_phn(tmp_path / "SA1.PHN")
 
 
+@pytest.mark.usefixtures("slow")
 def test_confs_stand_side_by_side_and_stale_work_is_never_used(corpus, tmp_path):
     work, conf = tmp_path / "work dir", tmp_path / "other.conf"
     recipe = functools.partial(run, RUN, "--work", "work dir", *HEADLINE_ONLY, NO_UBM, cwd=tmp_path)
@@ -235,6 +236,7 @@ def speakers_of(folder):
     return set(read_data_dir(folder).by_speaker())
 
 
+@pytest.mark.usefixtures("slow")
 def test_a_given_nrd_conf_is_used_and_the_frames_are_the_mfcc_confs(corpus, tmp_path):
     confs = ["--mfcc-config=conf/mfcc_kaldi.conf", "--nrd-config=conf/nrd_thesis.conf"]
     printed = run(RUN, "--corpus", corpus, "--work", tmp_path, "--nj=1", *HEADLINE_ONLY, NO_UBM, *confs)

@@ -84,6 +84,7 @@ def test_recognising_spoken_vowels_does_not_depend_on_the_jobs(corpora, tmp_path
     assert result_rows(tmp_path / "1", experiment="leave_one_speaker_out", system="mfcc13", value="100")
 
 
+@pytest.mark.usefixtures("slow")
 def test_phonation_is_told_in_speakers_that_training_never_heard(tmp_path):
     (corpus := tmp_path / "mine").mkdir()
     write_vowels(corpus, 4, seed=0, phonations=True)
