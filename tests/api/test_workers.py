@@ -11,9 +11,10 @@ import warnings
 import numpy as np
 import pytest
 from sounds import said, write
+from threadpoolctl import threadpool_limits
 
 import twosec
-from twosec.api import workers
+from twosec.api import blas, workers
 from twosec.api.model import Model
 from twosec.api.screened import screen_single_speaker
 from twosec.api.workers import in_workers
@@ -112,3 +113,16 @@ def test_each_recording_meets_each_front_end_once(people, store, tiny_model, mon
     assert len(computed) == 6 * len(store.model.bands)
     store.enroll("Eva", said(5, 0), said(5, 1), jobs=1)
     assert len(computed) == 8 * len(store.model.bands)
+
+
+def test_blas_has_one_thread_until_the_last_of_overlapping_calls_ends(monkeypatch):
+    def threads():
+        return {each["num_threads"] for each in blas._libraries().info() if each["user_api"] == "blas"}
+
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    with threadpool_limits(2):
+        first, second = blas.one_blas_thread(), blas.one_blas_thread()
+        first.__enter__(), second.__enter__(), first.__exit__(None, None, None)
+        assert threads() == {1}
+        second.__exit__(None, None, None)
+        assert threads() == {2}

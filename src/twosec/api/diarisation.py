@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from twosec.api.blas import one_blas_thread
 from twosec.api.clips import AnyPath, Audio, Clip, all_clips
 from twosec.api.model import Model
 from twosec.api.results import Diarisation, Voice
@@ -17,6 +18,7 @@ from twosec.io.formats.label_writers import LABEL_SUFFIXES, label_text, speaker_
 from twosec.system.diarisation.sides import diarise_tracks
 
 
+@one_blas_thread()
 def diarize(
     *audio: Audio,
     speakers: int | None = None,

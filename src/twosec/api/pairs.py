@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from twosec.api.blas import one_blas_thread
 from twosec.api.clips import AnyPath, Audio, Clip, all_clips, single_clip
 from twosec.api.decisions import MIN_MATCH_THRESHOLD, check_threshold, match_threshold
 from twosec.api.model import Model, Voiceprint
@@ -37,6 +38,7 @@ class _Item(NamedTuple):
     """Only where reading the audio again would not give it."""
 
 
+@one_blas_thread()
 def compare(
     a: Audio, b: Audio, *, model: AnyPath | Model | None = None, threshold: float | None = None
 ) -> Comparison:
@@ -56,6 +58,7 @@ def compare(
     )
 
 
+@one_blas_thread()
 def link(
     *audio: Audio,
     model: AnyPath | Model | None = None,
@@ -87,6 +90,7 @@ def link(
     return Linking(groups, left_out, clustering.threshold, loaded.population)
 
 
+@one_blas_thread()
 def embed(audio: Audio, *, model: AnyPath | Model | None = None) -> Floats:
     """The speech of one speaker as a float32 unit vector, to compare by cosine with others of this model.
 

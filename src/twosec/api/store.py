@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from twosec.api import rows
+from twosec.api.blas import one_blas_thread
 from twosec.api.candidates import score_enrolled, score_own_speech
 from twosec.api.clips import AnyPath, Audio, Clip, all_clips, clips_by_speaker, single_clip
 from twosec.api.database import Database
@@ -46,6 +47,7 @@ class Store:
         with self._database.transaction(model=self.model) as connection:
             return rows.read_speakers(connection)
 
+    @one_blas_thread()
     def enroll(
         self, name: str, *audio: Audio, replace: bool = False, force: bool = False, jobs: int | None = None
     ) -> Enrolment:
@@ -58,6 +60,7 @@ class Store:
         offered = model.map(partial(_offer, model), clips, "recordings", jobs)
         return self._add(model, name, self._draft(model, name, offered, replace, force), replace, force)
 
+    @one_blas_thread()
     def enroll_folder(
         self, folder: AnyPath | Clip, *, replace: bool = False, force: bool = False, jobs: int | None = None
     ) -> list[Enrolment]:
@@ -74,6 +77,7 @@ class Store:
         drafts = zip(speakers, model.map(draft, speakers, "speakers", jobs), strict=True)
         return [self._add(model, name, each, replace, force) for (name, _), each in drafts]
 
+    @one_blas_thread()
     def identify(
         self, *audio: Audio, threshold: float | None = None, top: int | None = 5, jobs: int | None = None
     ) -> list[Identification]:
@@ -89,12 +93,14 @@ class Store:
             for recording, candidates in score_own_speech(self._database, model, block)
         ]
 
+    @one_blas_thread()
     def verify(self, name: str, audio: Audio, *, threshold: float | None = None) -> Comparison:
         """Whether this speaker is one of the audio's voices, and which."""
         check_threshold(threshold)
         clip = single_clip(audio)
         return verify_voices(self._database, self.model, self._enrolled_name(name), clip, threshold)
 
+    @one_blas_thread()
     def search(
         self, name: str, *audio: Audio, threshold: float | None = None, jobs: int | None = None
     ) -> Search:
@@ -109,6 +115,7 @@ class Store:
                 rows.delete_speaker(connection, name)
         self._database.scrub()
 
+    @one_blas_thread()
     def migrate(self, path: AnyPath | None = None, model: AnyPath | Model | None = None) -> list[Enrolment]:
         """Enrol everyone's speech anew with `model`, or else the default: here, or in the store at `path`."""
         if path is None:
