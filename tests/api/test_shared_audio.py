@@ -46,7 +46,7 @@ def test_a_greeting_names_nobody_and_links_nobody(calls, tmp_path):
 def test_two_cuts_of_one_recording_stay_whole(first, second):
     clips = [twosec.Clip(said(2, 0, 10), start=start, end=end) for start, end in (first, second)]
     result = twosec.compare(*clips)
-    assert result.decision == "match"
+    assert result.decision == "match" and twosec.link(*clips).groups == [result.recordings]
     for recording, (start, end) in zip(result.recordings, (first, second), strict=True):
         assert recording.quality.seconds > end - start - 0.7
 

@@ -17,7 +17,7 @@ from twosec.api.shared_audio import only_frames, without_shared
 from twosec.arrays import Bools, Floats, Ints
 from twosec.errors import UnusableAudio
 from twosec.evaluation.linking import PairScorer, cluster_recordings, score_all_pairs
-from twosec.features.copies import own_frames
+from twosec.features.copies import diverge, own_frames
 from twosec.progress import progress
 
 MATCHES_HEARD = 2
@@ -138,13 +138,14 @@ def _item_ratios(model: Model, clips: Sequence[Clip], items: Sequence[_Item]) ->
 def _sharing_audio(items: Sequence[_Item], ratios: Floats) -> dict[int, Bools]:
     """By place, the frames that are an item's own, if it shares others with one of its best matches.
 
-    That match may be an announcer's voice alone, so here it makes no difference if one holds all the other.
+    Two cuts of one recording stay whole. But one voice of several may be an announcer, who says nothing else.
     """
     shared = {}
     for place, (item, row) in enumerate(zip(items, ratios, strict=True)):
         matches = np.flatnonzero((row >= MIN_MATCH_THRESHOLD) & (np.arange(len(row)) != place))
         for other in matches[np.argsort(-row[matches], kind="stable")[:MATCHES_HEARD]]:
-            if (own := own_frames(item.soundprint, items[other].soundprint)) and own[0].any():
+            own = own_frames(item.soundprint, items[other].soundprint)
+            if own and own[0].any() and (diverge(*own) or items[other].recording.voice):
                 shared[place] = own[0]
                 break
     return shared

@@ -49,7 +49,7 @@ def shares_audio(first: Floats, second: Floats) -> bool:
     return False
 
 
-def sharing_audio(case: Case, pairing: Pairing) -> set[str]:
+def sharing_a_greeting(case: Case, pairing: Pairing) -> set[str]:
     """The case's recordings that have some audio in common with the one most like them, and go on apart."""
     models, tests = pairing.sides[0].case, pairing.sides[-1].case
     keys, found = {*models.keys, *tests.keys}, set[str]()

@@ -14,7 +14,7 @@ from twosec.io.formats.model_file import load_arrays, save_arrays
 from twosec.io.text import NOTES, write_lines
 from twosec.recipes.forensic.case import KNOWN, QUESTIONED, Case
 from twosec.recipes.forensic.coverage import joins_men_and_women, uncovered
-from twosec.recipes.forensic.overlap import matching_speakers, refuse_copies, sharing_audio
+from twosec.recipes.forensic.overlap import matching_speakers, refuse_copies, sharing_a_greeting
 from twosec.recipes.forensic.pairings import Pairing
 from twosec.recipes.forensic.reference_population import (
     MIN_CALIBRATION_SPEAKERS,
@@ -72,7 +72,7 @@ def validate(case: Case, pairing: Pairing) -> Validation:
     if not (most := min(population.max_recordings, MAX_RECORDINGS)):
         return Validation({}, {})
     refusals = {key: reason for side in pairing.sides for key, reason in uncovered(side).items()}
-    refusals |= dict.fromkeys(sorted(sharing_audio(case, pairing)), SHARED_AUDIO)
+    refusals |= dict.fromkeys(sorted(sharing_a_greeting(case, pairing)), SHARED_AUDIO)
     counts: Sequence[int] = range(1, most + 1) if case.having(QUESTIONED) else [1]
     if known := case.having(KNOWN):
         counts = [min(max(len(set(known) - set(refusals)), 1), most)]
