@@ -7,13 +7,19 @@ of the same words soon drifts out of step with the first.
 import numpy as np
 
 from twosec.arrays import Bools, Floats, Ints
+from twosec.features.augment.channels import TELEPHONE_RATE
 from twosec.features.framing import resample
 from twosec.features.spectral.cepstra import CepstraSettings, compute_cepstra
 from twosec.features.vad.spans import drop_short, find_runs, mark_runs
 
 CEPSTRA = 13
 TELEPHONE_CEPSTRA = CepstraSettings(
-    sample_frequency=8000, low_freq=300, high_freq=3400, num_mel_bins=20, num_ceps=CEPSTRA, use_energy=False
+    sample_frequency=TELEPHONE_RATE,
+    low_freq=300,
+    high_freq=3400,
+    num_mel_bins=20,
+    num_ceps=CEPSTRA,
+    use_energy=False,
 )
 STEPS_PER_DEVIATION = 24
 
@@ -33,7 +39,8 @@ WINDOW_PROBE_FRAMES, WINDOW_COSINE = 48, 0.8
 
 def soundprint(samples: Floats, rate: int) -> Ints:
     """[frames, CEPSTRA] of a byte each, alike for copies of one sound at any rate."""
-    cepstra = _standardised(compute_cepstra(resample(samples, rate, 8000), 8000, TELEPHONE_CEPSTRA))
+    narrow = resample(samples, rate, TELEPHONE_RATE)
+    cepstra = _standardised(compute_cepstra(narrow, TELEPHONE_RATE, TELEPHONE_CEPSTRA))
     return np.asarray(np.rint(STEPS_PER_DEVIATION * cepstra).clip(-127, 127), np.int8)
 
 
